@@ -1,0 +1,14 @@
+import { UserError } from '../model/errors.ts';
+import { printable } from '../model/text.ts';
+
+export const exitCodes = { pass: 0, known: 0, fail: 1, error: 2, inconclusive: 3 } as const;
+
+/** An operating error gets its cause and fix. Anything else is our bug, and keeps its stack. */
+export function reportError(error: unknown): void {
+  process.exitCode = exitCodes.error;
+  if (error instanceof UserError) {
+    console.error(printable(`sendfault: ${error.message}\nFix: ${error.fix}`));
+  } else {
+    console.error('sendfault: internal error:', error);
+  }
+}
