@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { exitCodes, reportError } from './exit.ts';
+import { addLogs } from './logs.ts';
 
 // Command files import their job only when they run, so that --help stays instant.
 const program = new Command('sendfault')
@@ -9,6 +10,8 @@ const program = new Command('sendfault')
   )
   .showHelpAfterError('Add --help to see the options.')
   .exitOverride();
+
+addLogs(program);
 
 try {
   await program.parseAsync();

@@ -1,0 +1,17 @@
+import type { Diagnosis, LogRecord } from '../model/log.ts';
+import { judge, sendsFile } from './judge.ts';
+import { connectionIn, namesIn } from './names.ts';
+
+/** What one record is really about, and what it names. */
+export function classify(record: LogRecord): Diagnosis {
+  const { rule, evidence, ...judgement } = judge(record);
+  const text = evidence || record.message;
+  return {
+    cause: rule?.cause ?? 'none',
+    certain: rule?.doubt === undefined,
+    ...judgement,
+    connection: connectionIn(text),
+    ...namesIn(text),
+    sendPath: sendsFile(record),
+  };
+}
