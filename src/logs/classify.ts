@@ -5,13 +5,12 @@ import { connectionIn, namesIn } from './names.ts';
 /** What one record is really about, and what it names. */
 export function classify(record: LogRecord): Diagnosis {
   const { rule, evidence, ...judgement } = judge(record);
-  const text = evidence || record.message;
   return {
     cause: rule?.cause ?? 'none',
     certain: rule?.doubt === undefined,
     ...judgement,
-    connection: connectionIn(text),
-    ...namesIn(text),
+    connection: connectionIn(evidence),
+    ...namesIn(evidence),
     sendPath: sendsFile(record),
   };
 }

@@ -1,7 +1,8 @@
-import type { LogLabel, LogLevel, LogRecord } from '../model/log.ts';
+import type { Diagnosis, LogLabel, LogRecord } from '../model/log.ts';
 import { storageCauses } from '../model/log.ts';
 import { errnosIn } from './errno.ts';
 import { exceptionIn, exceptionsIn } from './exceptions.ts';
+import { isRoutine, quietLevels } from './routine.ts';
 import type { Rule } from './rules.ts';
 import {
   mappedFileFault,
@@ -10,31 +11,25 @@ import {
   unexplainedStorageFailure,
 } from './rules.ts';
 
-/** What a record is about. The fields mean what they do in a `Diagnosis`. */
-export interface Judgement {
+type Facts = Pick<
+  Diagnosis,
+  'label' | 'errno' | 'exception' | 'storageException' | 'directoryFailed'
+>;
+
+/** What a record is about. */
+export interface Judgement extends Facts {
   rule: Rule | null;
-  label: LogLabel;
-  errno: string | null;
-  exception: string | null;
-  storageException: boolean;
-  directoryFailed: boolean;
-  /** The message and the exceptions' first lines. */
+  /** The message and the first line of each exception. */
   evidence: string;
 }
 
-/**
- * A record at one of these levels, with no trace and none of the clues, is routine: no rule is
- * tried on it. That is what lets a scan pass over it.
- */
-export const quietLevels: readonly LogLevel[] = ['INFO', 'DEBUG', 'TRACE'];
-export const clues: readonly string[] = [
-  'xception',
-  'Error',
-  'Failed',
-  'ke failed',
-  'Connection with',
-  'Stopping serving',
-];
+const routine: Facts = {
+  label: 'other',
+  errno: null,
+  exception: null,
+  storageException: false,
+  directoryFailed: false,
+};
 
 const disconnect = /Connection with \S+ (?:\(channelId=\S+ )?disconnected|Error in I\/O with/;
 const tlsHeadline = /SSL [Hh]andshake failed/;
@@ -43,46 +38,52 @@ const networkHeadline =
 const directoryFailure =
   /Stopp(?:ing|ed) serving (?:replicas|logs) in dir|failed log directory|failure on log directory|Shutdown broker because .{0,20}log dir|communicate offline log dir/;
 const storageHeadline =
-  /(?:Error|Exception) while .{0,300} in dir|checkpoint file|highwatermark file|Error while loading log dir|Failed to (?:clean up log|create or validate data dir)|Disk error while|Failed to read .{1,300} at position|during logs loading|Could not find offset index/;
-const fileFrames = /\.(?:FileChannelImpl|FileRecords|LogSegment|FileInputStream|CheckpointFile)\./;
+  /(?:Error|Exception) (?:occurred )?while .{0,300}(?: in dir|log dir|checkpoint file|highwatermark file)|Failed to (?:clean up log|create or validate data dir)|Disk error while|Failed to read .{1,300} at position|during logs loading|Could not find offset index/;
+const fileFrames = /sun\.nio\.fs\.|\.File\w+\.\w+\(|kafka\.log\.|kafka\.storage\.internals\./;
+const sendFrames = /FileRecords\.writeTo|\.transferFrom\b|\.transferTo/;
+const ioException = /IOException|StorageException|FileSystemException|FileNotFoundException/;
 
+/** Finds the rule that a record meets, and the label that the broker gave it. */
 export function judge(record: LogRecord): Judgement {
   const { message, trace } = record;
-  const quiet = quietLevels.includes(record.level);
-  const routine = quiet && trace === '' && !clues.some((clue) => message.includes(clue));
-  const headline = routine ? '' : message;
+  if (isRoutine(record)) return { rule: null, evidence: message, ...routine };
+  const loud = !quietLevels.includes(record.level);
   const exceptions = exceptionsIn(trace);
-  const evidence = [headline, ...exceptions].join('\n');
+  const exception = exceptions.at(-1) ?? exceptionIn(message) ?? null;
+  const evidence = [message, ...exceptions].join('\n');
   const storageException = evidence.includes('KafkaStorageException');
+  const disconnected = disconnect.test(message);
   const directoryFailed =
-    directoryFailure.test(headline) ||
-    (!quiet && (record.logger?.endsWith('LogDirFailureChannel') ?? false));
-  const disconnected = disconnect.test(headline);
+    !disconnected &&
+    (directoryFailure.test(message) || (loud && /LogDirFailureChannel$/.test(record.logger ?? '')));
   const saysStorage =
-    directoryFailed || storageException || (!quiet && storageHeadline.test(headline));
-  const aboutFiles = saysStorage || (!disconnected && !quiet && fileFrames.test(trace));
+    directoryFailed || storageException || (loud && storageHeadline.test(message));
+  // A closed channel or an end of file may be a socket's or a file's. The send path has both.
+  const aboutFiles = saysStorage || (!disconnected && fileFrames.test(trace) && !sendsFile(record));
 
-  const { rule, errno } = firstRule(evidence, aboutFiles && !onSendPath(record, saysStorage));
+  const found = firstRule(evidence, aboutFiles);
+  let rule = found.rule;
+  if (saysStorage && (directoryFailed || exception === null || ioException.test(evidence))) {
+    rule ??= unexplainedStorageFailure;
+  }
+  if (disconnected) rule ??= unexplainedDisconnect;
   const showsStorage =
-    !quiet && rule !== null && rule !== mappedFileFault && storageCauses.includes(rule.cause);
+    loud && rule !== null && rule !== mappedFileFault && storageCauses.includes(rule.cause);
+  const label = disconnected ? 'network' : labelOf(message, saysStorage || showsStorage);
   return {
-    rule: rule ?? fallback(record, directoryFailed || storageException, disconnected),
-    label: disconnected ? 'network' : labelOf(headline, saysStorage || showsStorage),
-    errno,
-    exception: exceptions.at(-1) ?? exceptionIn(headline) ?? null,
+    rule,
+    evidence,
+    label,
+    errno: found.errno,
+    exception,
     storageException,
     directoryFailed,
-    evidence,
   };
 }
 
 /** Whether the stack passes through the code that sends file bytes to a socket. */
 export function sendsFile(record: LogRecord): boolean {
-  return /FileRecords\.writeTo|\.transferFrom\b|\.transferTo/.test(record.trace);
-}
-
-function onSendPath(record: LogRecord, saysStorage: boolean): boolean {
-  return !saysStorage && sendsFile(record);
+  return sendFrames.test(record.trace);
 }
 
 function firstRule(evidence: string, aboutFiles: boolean): Pick<Judgement, 'rule' | 'errno'> {
@@ -97,17 +98,8 @@ function firstRule(evidence: string, aboutFiles: boolean): Pick<Judgement, 'rule
   return { rule: null, errno: errnos.at(-1) ?? null };
 }
 
-function fallback(record: LogRecord, storageFailed: boolean, disconnected: boolean): Rule | null {
-  const loud = !quietLevels.includes(record.level);
-  if (storageFailed) return unexplainedStorageFailure;
-  if (loud && /(?:Error|Exception) while .{0,300} in dir|Disk error while/.test(record.message)) {
-    return unexplainedStorageFailure;
-  }
-  return disconnected ? unexplainedDisconnect : null;
-}
-
-function labelOf(headline: string, storage: boolean): LogLabel {
+function labelOf(message: string, storage: boolean): LogLabel {
   if (storage) return 'storage';
-  if (tlsHeadline.test(headline)) return 'tls';
-  return networkHeadline.test(headline) ? 'network' : 'other';
+  if (tlsHeadline.test(message)) return 'tls';
+  return networkHeadline.test(message) ? 'network' : 'other';
 }

@@ -1,19 +1,20 @@
 import type { LogLevel, LogRecord } from '../model/log.ts';
 
-const levels: readonly LogLevel[] = ['INFO', 'DEBUG', 'TRACE', 'WARN', 'ERROR', 'FATAL'];
+export const levels: readonly LogLevel[] = ['INFO', 'DEBUG', 'TRACE', 'WARN', 'ERROR', 'FATAL'];
 
 const clock = String.raw`\d\d:\d\d:\d\d(?:[.,:]\d{1,9})?(?:Z| ?[+-]\d\d:?\d\d| UTC)?`;
-const date = String.raw`\d{4}[-/]\d\d[-/]\d\d|\d\d?[-/. ](?:\d\d?|[A-Z][a-z]{2})[-/. ]\d{2,4}`;
+const date = String.raw`\d\d\d\d[-/]\d\d[-/]\d\d|\d\d?[-/. ](?:\d\d?|[A-Z][a-z]{2})[-/. ]\d{2,4}`;
 const timestamp = `(?:(?:${date})[ T])?${clock}`;
-const bracketed = String.raw`\[[^\]\n]{1,200}\]`;
+// A thread, as opposed to a level in brackets or the prefix that kubectl adds.
+const bracketed = String.raw`\[(?!pod/|${levels.join('|')})[^\]\n]{1,200}\]`;
 
 /** A pattern for the start of a record: the time and perhaps a thread, then one of the levels. */
 export function headPattern(among: readonly LogLevel[]): string {
   const level = among.join('|');
-  return String.raw`(?:\[?(${timestamp})\]?[ \t|-]{1,5})?(?:${bracketed} {1,3}){0,2}?\[?(${level})(?:ING)?(?: ?\])?[ \t]`;
+  return String.raw`(?:\[?(${timestamp})\]?[ \t|-]+)?(?:${bracketed} {1,3}){0,2}?\[?(${level})(?:ING)?(?: ?\])?[ \t]`;
 }
 
-const head = new RegExp(String.raw`^\s{0,8}${headPattern(levels)}`);
+const head = new RegExp(headPattern(levels), 'y');
 // A time and a level side by side mark a record, whatever a log shipper has put before them.
 const buriedHead = new RegExp(
   String.raw`^.{1,300}?\[?(${timestamp})\]? (?:${bracketed} )?(${levels.join('|')}) `,
@@ -35,15 +36,21 @@ const leadingLoggers = [
   String.raw`(${qualified}): `,
 ].map((pattern) => new RegExp(`^${pattern}`));
 
+export function startsRecord(text: string, start: number): boolean {
+  head.lastIndex = start;
+  return head.test(text);
+}
+
 /** The record that a line starts, in any pattern layout. */
 export function readHeadline(line: string): LogRecord | null {
+  head.lastIndex = 0;
   const match = head.exec(line) ?? buriedHead.exec(line);
   if (match === null) return null;
   let text = line.slice(match[0].length).trim();
-  const late = match[1] === undefined ? lateTime.exec(text) : null;
+  const late = lateTime.exec(text);
   if (late !== null) text = text.slice(late[0].length);
   const { logger, message } = splitTrailingLogger(text) ?? splitLeadingLogger(text);
-  const time = match[1] ?? late?.[1] ?? null;
+  const time = late?.[1] ?? match[1] ?? null;
   return { time, level: match[2] as LogLevel, logger, message, trace: '' };
 }
 
@@ -51,7 +58,7 @@ type Parts = Pick<LogRecord, 'logger' | 'message'>;
 
 /** Apache's layout puts the logger after the message, so on its last line if it has several. */
 export function splitTrailingLogger(text: string): Parts | null {
-  // Strimzi adds the thread, whose name may hold brackets but never a space before one.
+  // Strimzi adds the thread, whose name may hold parentheses, but never after a space.
   const start = text.lastIndexOf(' (');
   const match = start < 0 ? null : trailingLogger.exec(text.slice(start));
   return match && { logger: match[1]!, message: text.slice(0, start) };

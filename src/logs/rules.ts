@@ -112,7 +112,7 @@ export const rules: readonly Rule[] = [
   },
   {
     cause: 'corruption',
-    text: /^[^\n]{0,80}Error processing append operation[^]*CorruptRecordException/,
+    text: /Error processing append operation.{0,999}[\n:].{0,99}CorruptRecordException/,
     summary: 'a batch was found damaged as it was appended',
     doubt: 'The damage may come from the producer or the wire, and not from a disk.',
     nextStep: 'Find the producer of these partitions, and check its client library.',
@@ -137,6 +137,13 @@ export const rules: readonly Rule[] = [
     summary: 'a segment is shorter than the broker expected',
     doubt: 'A read that races with log truncation fails in the same way.',
     nextStep: 'If it repeats, check the segment with kafka-dump-log.sh.',
+  },
+  {
+    cause: 'disk-io',
+    text: /Disk error when trying to access log file/,
+    summary: 'another broker answered with a storage error',
+    doubt: 'The error code does not say what is wrong with its storage.',
+    nextStep: 'Read the log of the leader of these partitions.',
   },
   {
     cause: 'none',
