@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import type { Readable } from 'node:stream';
+import { open } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { createGunzip } from 'node:zlib';
@@ -9,7 +9,7 @@ import type { LogReport } from '../model/log-report.ts';
 import { KiB } from '../model/units.ts';
 
 /** A path, or a stream of UTF-8 bytes with a name to report it under. */
-export type LogInput = string | { name: string; stream: Readable };
+export type LogInput = string | { name: string; stream: AsyncIterable<Buffer> };
 
 /** V8 allocates a string of up to 128 KiB in its young generation, where it dies cheaply. */
 const BLOCK = 120 * KiB;
@@ -32,17 +32,31 @@ export async function scanLogs(inputs: readonly LogInput[]): Promise<LogReport> 
   return triage.report();
 }
 
-function openLog(path: string): Readable {
-  const file = createReadStream(path, { highWaterMark: READ });
-  if (!/\.gz$/i.test(path)) return file;
+function openLog(path: string): AsyncIterable<Buffer> {
+  if (!/\.gz$/i.test(path)) return readInPlace(path);
   // An error in either stream reaches whoever reads the last one.
-  return pipeline(file, createGunzip({ chunkSize: BLOCK }), () => {});
+  return pipeline(createReadStream(path), createGunzip({ chunkSize: BLOCK }), () => {});
 }
 
-async function* textOf(name: string, stream: Readable): AsyncGenerator<string> {
+/** Fills one buffer while the other is scanned. A stream would leave 60 MB of dead buffers. */
+async function* readInPlace(path: string): AsyncGenerator<Buffer> {
+  const file = await open(path);
+  try {
+    let spare = Buffer.allocUnsafe(READ);
+    let next = file.read(Buffer.allocUnsafe(READ));
+    for (let read; (read = await next).bytesRead > 0; spare = read.buffer) {
+      next = file.read(spare);
+      yield read.buffer.subarray(0, read.bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+async function* textOf(name: string, stream: AsyncIterable<Buffer>): AsyncGenerator<string> {
   const decoder = new StringDecoder('utf8');
   try {
-    for await (const bytes of stream as AsyncIterable<Buffer>) {
+    for await (const bytes of stream) {
       for (let at = 0; at < bytes.length; at += BLOCK) {
         yield decoder.write(bytes.subarray(at, at + BLOCK));
       }

@@ -11,6 +11,7 @@ interface Failure {
 }
 
 const MAX_FAILURES = 32;
+const MAX_PATHS = 24;
 
 /**
  * A broker states why a directory failed once, then logs a dozen consequences with no cause.
@@ -22,7 +23,7 @@ export class Aftermath {
 
   /** The rule to file a record under, given the one that it meets alone. */
   explain(rule: Rule, record: LogRecord, judgement: Judgement, names: Names, source: string): Rule {
-    const paths = [...names.directories, ...names.files];
+    const paths = [...names.directories, ...names.files].slice(0, MAX_PATHS);
     const { exception, directoryFailed, storageException } = judgement;
     const statesCause = exception !== null && !exception.includes('KafkaStorageException');
     if (rule === unexplainedStorageFailure && !statesCause) {

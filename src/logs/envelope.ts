@@ -49,5 +49,5 @@ const colourCode = /\x1b\[[\d;]{0,40}[mK]/g;
 /** Undoes what a terminal adds, and the no-break spaces of a paste from a web page. */
 export function plainText(text: string): string {
   const uncoloured = text.includes('\x1b') ? text.replace(colourCode, '') : text;
-  return uncoloured.replaceAll('\u00a0', ' ');
+  return text.includes('\u00a0') ? uncoloured.replaceAll('\u00a0', ' ') : uncoloured;
 }

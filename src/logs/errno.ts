@@ -31,15 +31,21 @@ const errnos = new Map<string, Errno>(
   Object.entries(texts).flatMap(([errno, all]) => all.map((text) => [text, errno as Errno])),
 );
 
-// Java ends a clause with the text, so prose such as "I/O error on POST request" is no errno.
 const spelledOut = new RegExp(
-  String.raw`(?:[:(='"]|due to|because of) ?(${[...errnos.keys()].join('|')})(?![\w:]| [a-z])`,
+  String.raw`(?:[:(='"]|due to|because of) ?(${[...errnos.keys()].join('|')})\b`,
   'g',
 );
+// The short texts also begin sentences, such as "I/O error on POST request". A frame may follow
+// a real one, where a trace was joined into one line.
+const prose = /^(?:I\/O error|Quota exceeded|Bad message|Out of memory)(?::| (?!at )[a-z])/;
 
 /** Every errno that the text spells out. */
 export function errnosIn(text: string): Errno[] {
   const found: Errno[] = [];
-  for (let match; (match = spelledOut.exec(text));) found.push(errnos.get(match[1]!)!);
+  for (let match; (match = spelledOut.exec(text));) {
+    const words = match[1]!;
+    if (!prose.test(text.slice(spelledOut.lastIndex - words.length)))
+      found.push(errnos.get(words)!);
+  }
   return found;
 }

@@ -1,4 +1,5 @@
-const exception = /\b(?:[a-z]\w{0,40}\.){1,12}[A-Z][\w$]{0,80}(?:Exception|Error)(?![\w$]|\.\S).*/;
+const exception =
+  /\b(?:[a-z]\w{0,40}\.){1,12}(?=[A-Z])[\w$]{0,80}(?:Exception|Error)(?![\w$]|\.\S).*/;
 // Syslog writes a tab as #011.
 const frame = /[ \t]*(?:#011)*at [\w$]/y;
 

@@ -36,6 +36,17 @@ export class LogParser {
     else source.push(line.trimEnd(), ++this.#lines);
   }
 
+  /** Whether `skip` may be used. */
+  get knowsKafka(): boolean {
+    return this.#unnamed.kafka;
+  }
+
+  /** Counts routine records, of one line each and with no prefix, in place of pushing them. */
+  skip(records: number): void {
+    this.#lines += records;
+    this.unemitted.routineRecords += records;
+  }
+
   flush(): void {
     for (const source of this.#sources()) source.close();
   }

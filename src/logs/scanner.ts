@@ -55,19 +55,33 @@ export class LogScanner {
     let mark = 0;
     for (let start = 0, end; (end = text.indexOf('\n', start)) >= 0; start = end + 1) {
       while (marks[mark]! < start) mark++;
-      if (marks[mark]! < end || !this.#pushRoutine(text, start, end)) {
+      const clue = marks[mark]!;
+      if (clue < end) {
+        this.#parser.push(text.slice(start, end));
+      } else if (this.#parser.knowsKafka && startsQuietRecord(text, start, end)) {
+        end = this.#skipRun(text, start, end, clue);
+      } else if (!this.#pushRoutine(text, start, end)) {
         this.#parser.push(text.slice(start, end));
       }
     }
   }
 
-  #pushRoutine(text: string, lineStart: number, end: number): boolean {
-    if (startsQuietRecord(text, lineStart, end)) {
-      this.#parser.pushRoutine('', text.slice(lineStart, end));
-      return true;
+  /** In a run of routine lines, only the last can have a trace. Returns where that one ends. */
+  #skipRun(text: string, start: number, end: number, clue: number): number {
+    let skipped = 0;
+    for (let next; (next = text.indexOf('\n', end + 1)) >= 0 && next < clue; end = next) {
+      if (!startsQuietRecord(text, end + 1, next)) break;
+      start = end + 1;
+      skipped++;
     }
+    this.#parser.skip(skipped);
+    this.#parser.pushRoutine('', text.slice(start, end));
+    return end;
+  }
+
+  #pushRoutine(text: string, lineStart: number, end: number): boolean {
     const { source, start } = openEnvelope(text, lineStart);
-    if (start === lineStart || !startsQuietRecord(text, start, end)) return false;
+    if (!startsQuietRecord(text, start, end)) return false;
     this.#parser.pushRoutine(source, text.slice(start, end));
     return true;
   }

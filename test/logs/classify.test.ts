@@ -28,6 +28,7 @@ describe('classify', () => {
       const known = { cause, errno, certain: true };
       expect(disconnect(`java.io.IOException: ${text}`), { ...known, label: 'network' });
       for (const exception of [
+        `java.lang.Exception: ${text} at a.B.c(B.java:1)`,
         `java.io.FileNotFoundException: /data/a/x.tmp (${text})`,
         `java.nio.file.FileSystemException: /data/a/x.tmp: ${text}`,
       ]) {

@@ -14,8 +14,11 @@ describe('Triage', () => {
   it('reports the same whether it skips routine records or parses every line', async () => {
     const property = fc.asyncProperty(
       fc.array(fc.tuple(sample.anyRecord, fc.nat(2)), { size: 'medium' }),
-      fc.constantFrom(...sample.layouts),
-      fc.constantFrom((line: string) => line, ...sample.prefixes),
+      fc.oneof(fc.constant(apache), fc.constantFrom(...sample.layouts)),
+      fc.oneof(
+        fc.constant((line: string) => line),
+        fc.constantFrom(...sample.prefixes),
+      ),
       fc.integer({ min: 1, max: 3000 }),
       async (records, layout, wrap, size) => {
         const lines = records.flatMap(([r, n]) => layout(r).map((line) => `${wrap(line, n)}\n`));
