@@ -1,5 +1,6 @@
 import { UserError } from '../model/errors.ts';
 import { printable } from '../model/text.ts';
+import { Interrupted } from './signals.ts';
 
 export const exitCodes = { pass: 0, known: 0, fail: 1, error: 2, inconclusive: 3 } as const;
 
@@ -8,6 +9,9 @@ export function reportError(error: unknown): void {
   process.exitCode = exitCodes.error;
   if (error instanceof UserError) {
     console.error(printable(`sendfault: ${error.message}\nFix: ${error.fix}`));
+  } else if (error instanceof Interrupted) {
+    process.exitCode = error.exitCode;
+    console.error(`sendfault: ${error.message}`);
   } else {
     console.error('sendfault: internal error:', error);
   }

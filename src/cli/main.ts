@@ -1,17 +1,37 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
+import { addClean } from './clean.ts';
+import { addDoctor } from './doctor.ts';
+import { addSystemPaths } from './environment.ts';
 import { exitCodes, reportError } from './exit.ts';
+import { addList } from './list.ts';
 import { addLogs } from './logs.ts';
+import { addRun } from './run.ts';
+
+const examples = `
+Examples:
+  sudo sendfault run           break one block, and get a verdict for each listener
+  sendfault logs server.log    find storage faults in a broker's log
+  sendfault doctor             see what this machine lacks`;
 
 // Command files import their job only when they run, so that --help stays instant.
 const program = new Command('sendfault')
   .description(
     'Break the disk under a real Kafka broker, watch the kernel,\nand say whether the broker told the truth.',
   )
+  .addHelpText('after', examples)
   .showHelpAfterError('Add --help to see the options.')
   .exitOverride();
 
+addRun(program);
 addLogs(program);
+addList(program);
+addDoctor(program);
+addClean(program);
+
+addSystemPaths();
+// A reader that has gone, as after `| head`, must not end a run before it has cleaned up.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 
 try {
   await program.parseAsync();

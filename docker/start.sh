@@ -1,0 +1,15 @@
+#!/bin/sh
+# The process of a node's container: start.sh CLUSTER_ID JAVA [JVM OPTION...]
+# It formats the storage on the first start, then becomes the broker.
+set -e
+cluster=$1
+shift
+
+# With RECORD_CLASSES, each JVM lists the classes it loads. Later runs start from an archive of them.
+if [ ! -e /scratch/formatted ]; then
+  "$@" ${RECORD_CLASSES:+-XX:DumpLoadedClassList=/scratch/format.classes} \
+    kafka.tools.StorageTool format -t "$cluster" -c /lab/server.properties 2>&1
+  touch /scratch/formatted
+fi
+exec "$@" ${RECORD_CLASSES:+-XX:DumpLoadedClassList=/scratch/broker.classes} \
+  kafka.Kafka /lab/server.properties 2>&1

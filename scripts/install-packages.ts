@@ -1,0 +1,21 @@
+// The last step of setup.sh: installs the Debian packages that the machine lacks.
+import { addSystemPaths, machine } from '../src/cli/environment.ts';
+import { reportError } from '../src/cli/exit.ts';
+import { installPackages } from '../src/host/apt.ts';
+import { findProgram } from '../src/host/programs.ts';
+import { missingPackages } from '../src/jobs/doctor.ts';
+
+/** What tests and benchmarks run or compare with, and the package that has it. */
+const developmentPrograms: Record<string, string> = {
+  strace: 'strace',
+};
+
+addSystemPaths();
+try {
+  const forDevelopment = Object.entries(process.argv.includes('--dev') ? developmentPrograms : {})
+    .filter(([program]) => findProgram(program) === null)
+    .map(([, debianPackage]) => debianPackage);
+  await installPackages([...(await missingPackages(machine())), ...forDevelopment], console.error);
+} catch (error) {
+  reportError(error);
+}

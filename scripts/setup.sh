@@ -1,0 +1,21 @@
+#!/bin/sh
+# Brings a checkout and its machine up to date: npm packages, the build, then system packages.
+# With --dev, also the programs that the tests and benchmarks use.
+set -e
+cd "$(dirname "$0")/.."
+
+stale() {
+  made=$1
+  shift
+  [ ! -e "$made" ] || [ -n "$(find "$@" -newer "$made" -print -quit)" ]
+}
+
+if stale node_modules/.package-lock.json package-lock.json; then
+  echo 'Installing npm packages' >&2
+  npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error >&2
+fi
+if stale dist/cli/main.js src tsconfig.json; then
+  echo 'Building' >&2
+  npm run --silent build >&2
+fi
+node --import tsx scripts/install-packages.ts "$@"

@@ -1,0 +1,65 @@
+import type { FaultEvent, HistoryEvent, KernelErrorEvent, Timed } from '../model/events.ts';
+import type { Reaction } from '../model/results.ts';
+import { type Symptom, symptomOf } from './symptoms.ts';
+
+/** A fault, and what happened while it was in place. */
+export interface Episode {
+  fault: Timed<FaultEvent>;
+  healedAt: number;
+  /** The fault's own proof that it fired. */
+  fired: string | null;
+  /** The first symptom of each kind, and how often that kind came. */
+  symptoms: Map<string, Symptom & { count: number }>;
+  reaction: Reaction;
+}
+
+/** Follows each fault from injection to healing. */
+export class Episodes {
+  readonly all: Episode[] = [];
+
+  add(event: HistoryEvent): void {
+    if (event.type === 'fault') {
+      const symptoms: Episode['symptoms'] = new Map();
+      this.all.push({ fault: event, healedAt: Infinity, fired: null, symptoms, reaction: 'none' });
+      return;
+    }
+    const symptom = symptomOf(event);
+    for (const episode of this.all) {
+      const { id, broker } = episode.fault;
+      if (event.type === 'fault-fired' && event.id === id) episode.fired = event.text;
+      if (event.type === 'fault-healed' && event.id === id) episode.healedAt = event.t;
+      if (event.t > episode.healedAt) continue;
+      if (symptom) note(episode, symptom);
+      if (event.type === 'broker' && event.broker === broker && event.state === 'exited') {
+        episode.reaction = 'exit';
+      } else if (event.type === 'log' && event.broker === broker) {
+        const failed = event.diagnosis.directoryFailed && episode.reaction === 'none';
+        if (failed) episode.reaction = 'directory-offline';
+      }
+    }
+  }
+
+  /** The fault most likely behind an error. A write error can surface after its fault is healed. */
+  behind(error: Timed<KernelErrorEvent>): Episode | undefined {
+    const earlier = this.all.filter(
+      ({ fault }) =>
+        fault.broker === error.broker &&
+        fault.t <= error.t &&
+        (fault.proof === 'socket-error') === (error.subject === 'socket'),
+    );
+    const active = earlier.filter(({ healedAt }) => error.t <= healedAt);
+    return (
+      active.findLast(({ fault }) => fault.file === error.file) ??
+      active.findLast(({ fault }) => fault.proof === 'file-error') ??
+      active.at(-1) ??
+      earlier.at(-1)
+    );
+  }
+}
+
+function note({ symptoms }: Episode, symptom: Symptom): void {
+  const key = `${symptom.impact} ${symptom.role} ${symptom.broker} ${symptom.listener}`;
+  const seen = symptoms.get(key);
+  if (seen) seen.count++;
+  else symptoms.set(key, { ...symptom, count: 1 });
+}

@@ -1,0 +1,94 @@
+import { type Correlation, type Finding, impacts } from '../model/results.ts';
+import { formatCount } from '../model/text.ts';
+import type { Episode } from './episodes.ts';
+import type { Symptom } from './symptoms.ts';
+
+/** Past this many kinds of error, new files are merged, so that a watch can run for weeks. */
+const MAX_FINDINGS = 1000;
+
+export type FindingTable = Map<string, Finding>;
+
+/** Counts a judged kernel error under its finding. Entries are replaced, so a table can be copied. */
+export function tally(table: FindingTable, correlation: Correlation, episode?: Episode): void {
+  const { error, log, verdict, note } = correlation;
+  const { broker, listener, role, syscall, errno, logDir, count } = error;
+  const fault = episode?.fault.id ?? null;
+  const kind = [fault, broker, listener, role, syscall, errno, logDir, verdict].join('\0');
+  const room = table.size < MAX_FINDINGS || table.has(`${kind}\0${error.file}`);
+  const file = room && error.subject === 'file' ? error.file : null;
+  const key = `${kind}\0${file}`;
+  const earlier = table.get(key);
+  if (earlier) {
+    table.set(key, { ...earlier, count: earlier.count + count });
+    return;
+  }
+  table.set(key, {
+    ...blankFinding(fault, broker),
+    ...{ listener, role, syscall, errno, count, logDir, file, verdict, note },
+    position: file === null ? null : error.position,
+    logLevel: log?.record.level ?? null,
+    logLabel: log?.diagnosis.label ?? null,
+    logMessage: log?.record.message ?? null,
+    logException: log?.diagnosis.exception ?? null,
+  });
+}
+
+/** Gives a fault's findings their impact, or gives it a finding if it caused no kernel error. */
+export function findingsOf(episode: Episode, fromKernel: Finding[]): Finding[] {
+  const { fault, fired, symptoms } = episode;
+  const proven = { 'file-error': false, 'socket-error': false, symptom: symptoms.size > 0 };
+  const triggered = fault.proof === 'own' ? fired !== null : proven[fault.proof];
+  const ofItsOwn: Finding = {
+    ...blankFinding(fault.id, fault.broker),
+    file: fault.file ?? null,
+    position: fault.range?.start ?? null,
+    verdict: triggered ? null : 'not-triggered',
+    note: triggered ? fired : 'the fault never reached the broker',
+  };
+  return (fromKernel.length > 0 ? fromKernel : [ofItsOwn]).map((finding) => {
+    // A client that resets its own connection has met no harm.
+    if (fault.proof === 'socket-error') return finding;
+    const met = [...symptoms.values()].filter((symptom) => concerns(finding, symptom));
+    return {
+      ...finding,
+      impact: impacts.filter((impact) => met.some((symptom) => symptom.impact === impact)),
+      symptoms: met.map(({ text, count }) =>
+        count > 1 ? `${text} (x${formatCount(count)})` : text,
+      ),
+      reaction: episode.reaction,
+    };
+  });
+}
+
+function concerns(finding: Finding, symptom: Symptom): boolean {
+  if (finding.syscall === null) return true;
+  if ((symptom.broker ?? finding.broker) !== finding.broker) return false;
+  if (finding.listener === null) return true;
+  const sameListener = (symptom.listener ?? finding.listener) === finding.listener;
+  return sameListener && symptom.role === finding.role;
+}
+
+function blankFinding(fault: number | null, broker: number): Finding {
+  return {
+    fault,
+    broker,
+    listener: null,
+    role: null,
+    syscall: null,
+    errno: null,
+    count: 0,
+    logDir: null,
+    file: null,
+    position: null,
+    verdict: null,
+    note: null,
+    logLevel: null,
+    logLabel: null,
+    logMessage: null,
+    logException: null,
+    impact: [],
+    symptoms: [],
+    reaction: 'none',
+    known: null,
+  };
+}

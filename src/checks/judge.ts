@@ -1,0 +1,85 @@
+import type { HistoryEvent, KernelErrorEvent } from '../model/events.ts';
+import type { Correlation, Finding, Judgement } from '../model/results.ts';
+import { plural } from '../model/text.ts';
+import { DeliveryCheck } from './delivery.ts';
+import { Episodes } from './episodes.ts';
+import { findingsOf, type FindingTable, tally } from './findings.ts';
+import { Join } from './join.ts';
+import { connectionKey } from './match.ts';
+
+const RECENT_CORRELATIONS = 500;
+
+/** Folds a history into findings, one event at a time. It can be asked for its state at any point. */
+export class Judge {
+  readonly #join = new Join((correlation) => this.#close(correlation));
+  readonly #episodes = new Episodes();
+  readonly #delivery = new DeliveryCheck();
+  readonly #closed: FindingTable = new Map();
+  readonly #recent: Correlation[] = [];
+  readonly #resetConnections = new Set<string>();
+  #probes: string | null = 'the probes never passed their self-test';
+  #probesFailed = false;
+  #lostEvents = 0;
+
+  add(event: HistoryEvent): void {
+    if (event.type === 'reset') {
+      this.#resetConnections.add(connectionKey(event.broker, event.connection));
+    } else if (event.type === 'probes' && !this.#probesFailed) {
+      this.#probesFailed = event.state === 'failed';
+      this.#probes = this.#probesFailed ? event.text : null;
+    } else if (event.type === 'probes-lost') {
+      this.#lostEvents += event.count;
+    }
+    this.#episodes.add(event);
+    this.#delivery.add(event);
+    if (event.type !== 'kernel-error' || this.#isJudged(event)) this.#join.add(event);
+  }
+
+  /** The latest kernel errors with their log records, newest first. */
+  correlations(): Correlation[] {
+    return [...this.#recent, ...this.#join.open()].slice(-RECENT_CORRELATIONS).reverse();
+  }
+
+  judgement(): Judgement {
+    const { delivery, examples } = this.#delivery.result();
+    const findings = this.#findings();
+    for (const finding of delivery.lost > 0 ? findings : []) {
+      if (finding.verdict !== 'not-triggered') finding.impact = [...finding.impact, 'lost'];
+    }
+    const doubts = this.#probes === null ? [] : [this.#probes];
+    if (this.#lostEvents > 0) doubts.push(`the probes lost ${plural(this.#lostEvents, 'event')}`);
+    const faults = this.#episodes.all.map(
+      ({ fault: { id, fault, broker, text, file, range } }) => ({
+        ...{ id, fault, broker, text },
+        file: file ?? null,
+        range: range ?? null,
+      }),
+    );
+    return { faults, findings, delivery, examples, doubts };
+  }
+
+  /** Sockets fail all day in a healthy broker. Only those that we reset on purpose are judged. */
+  #isJudged({ subject, broker, connection }: KernelErrorEvent): boolean {
+    if (subject !== 'socket') return subject === 'file';
+    return connection !== null && this.#resetConnections.has(connectionKey(broker, connection));
+  }
+
+  #close(correlation: Correlation): void {
+    tally(this.#closed, correlation, this.#episodes.behind(correlation.error));
+    this.#recent.push(correlation);
+    if (this.#recent.length > RECENT_CORRELATIONS * 2) this.#recent.splice(0, RECENT_CORRELATIONS);
+  }
+
+  #findings(): Finding[] {
+    const table = new Map(this.#closed);
+    for (const correlation of this.#join.open()) {
+      tally(table, correlation, this.#episodes.behind(correlation.error));
+    }
+    const behind = (id: number | null): Finding[] =>
+      [...table.values()].filter(({ fault }) => fault === id).map((finding) => ({ ...finding }));
+    return [
+      ...this.#episodes.all.flatMap((episode) => findingsOf(episode, behind(episode.fault.id))),
+      ...behind(null),
+    ];
+  }
+}

@@ -1,0 +1,95 @@
+import {
+  anomalies,
+  type Expectation,
+  type Finding,
+  type Judgement,
+  type KnownDefect,
+  type Status,
+  worstStatus,
+} from '../model/results.ts';
+import { plural } from '../model/text.ts';
+import { compareVersions } from '../model/versions.ts';
+
+export interface Policy {
+  kafkaVersion: string;
+  known: readonly KnownDefect[];
+  strict: boolean;
+  expected: readonly Expectation[];
+  /** A loss under the user's own settings is theirs to know of, whatever the scenario expects. */
+  userSettings: boolean;
+}
+
+export interface Decision {
+  status: Status;
+  reasons: string[];
+  /** The same findings, labelled with their known defects. */
+  findings: Finding[];
+}
+
+type Reason = [status: Status, text: string];
+
+/** Turns verdicts into a status. Nothing here can change a verdict. */
+export function decide(judgement: Judgement, policy: Policy): Decision {
+  const findings = judgement.findings.map((finding) => ({
+    ...finding,
+    known: policy.known.find((defect) => matches(defect, finding, policy))?.id ?? null,
+  }));
+  const reasons: Reason[] = [
+    ...findings.flatMap((finding) => findingReasons(finding, policy)),
+    ...deliveryReasons(judgement, policy),
+    ...judgement.doubts.map((doubt): Reason => ['inconclusive', doubt]),
+  ];
+  return {
+    status: worstStatus(reasons.map(([status]) => status)),
+    reasons: [...new Set(reasons.map(([, text]) => text))],
+    findings,
+  };
+}
+
+function matches(defect: KnownDefect, finding: Finding, { kafkaVersion }: Policy): boolean {
+  return (
+    compareVersions(kafkaVersion, defect.from) >= 0 &&
+    compareVersions(kafkaVersion, defect.before) < 0 &&
+    defect.listener === finding.listener &&
+    defect.syscall === finding.syscall &&
+    defect.verdict === finding.verdict &&
+    finding.impact.every((impact) => defect.impact.includes(impact))
+  );
+}
+
+function findingReasons(finding: Finding, { strict, expected }: Policy): Reason[] {
+  const { broker, listener, syscall, errno, verdict, note, known, impact } = finding;
+  const where = `broker ${broker}${listener === null ? '' : `, ${listener}`}`;
+  if (verdict === 'not-triggered' || verdict === 'inconclusive') {
+    return [['inconclusive', `${where}: ${note ?? verdict}`]];
+  }
+  const faults: string[] = [];
+  if (verdict === 'misclassified' || verdict === 'silent') {
+    faults.push(`${syscall} ${errno} was ${verdict}`);
+  }
+  if (impact.includes('corrupt-bytes') && !expected.includes('corrupt-bytes')) {
+    faults.push('wrong bytes were served');
+  }
+  if (faults.length === 0) return [];
+  const text = `${where}: ${faults.join(', and ')}${known === null ? '' : ` (${known})`}`;
+  return [[known === null || strict ? 'fail' : 'known', text]];
+}
+
+function deliveryReasons({ delivery, findings }: Judgement, policy: Policy): Reason[] {
+  const reasons: Reason[] = [];
+  for (const anomaly of anomalies.filter((name) => delivery[name] > 0)) {
+    const text = `${plural(delivery[anomaly], 'record')} ${anomaly}`;
+    if (!policy.expected.includes(anomaly)) reasons.push(['fail', text]);
+    else if (anomaly === 'lost' && policy.userSettings) {
+      reasons.push(['fail', `${text} under your settings`]);
+    }
+  }
+  for (const expectation of policy.expected) {
+    const present =
+      expectation === 'corrupt-bytes'
+        ? findings.some(({ impact }) => impact.includes(expectation))
+        : delivery[expectation] > 0;
+    if (!present) reasons.push(['inconclusive', `"${expectation}" was expected, and not seen`]);
+  }
+  return reasons;
+}

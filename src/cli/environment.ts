@@ -1,0 +1,26 @@
+import type { Owner } from '../history/run-folder.ts';
+import type { Machine } from '../host/machine.ts';
+
+const { env } = process;
+
+export function machine(): Machine {
+  return {
+    cacheDir: env.SENDFAULT_CACHE || undefined,
+    dockerHost: env.DOCKER_HOST || undefined,
+    bpftrace: env.SENDFAULT_BPFTRACE || undefined,
+  };
+}
+
+export function sudoUser(): Owner | undefined {
+  if (process.getuid?.() !== 0 || !env.SUDO_UID) return undefined;
+  return { uid: Number(env.SUDO_UID), gid: Number(env.SUDO_GID ?? env.SUDO_UID) };
+}
+
+export function wantsColour(): boolean {
+  return process.stdout.isTTY && process.stdout.hasColors();
+}
+
+/** A user's PATH often lacks the folders with root's tools, such as losetup and mkfs. */
+export function addSystemPaths(): void {
+  env.PATH = `${env.PATH}:/usr/local/sbin:/usr/sbin:/sbin`;
+}

@@ -1,0 +1,51 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { JobOptions } from '../jobs/workplace.ts';
+import { machine, sudoUser } from './environment.ts';
+import { startProgress } from './progress.ts';
+import { abortOnSignals } from './signals.ts';
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function numberFrom(
+  min: number,
+  max: number,
+  whole: boolean = true,
+): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === '' ? NaN : Number(text);
+    if (value >= min && value <= max && (!whole || Number.isInteger(value))) return value;
+    throw new InvalidArgumentError(`Give a ${whole ? 'whole ' : ''}number from ${min} to ${max}.`);
+  };
+}
+
+/** The options of every command that starts brokers. */
+export function withLabOptions(command: Command): Command {
+  return command
+    .option('--kafka <build>', 'a version, a Kafka .tgz or a folder (default: 4.3.1)')
+    .option('--overlay <path>', 'a jar or class folder to put first on the class path', collect)
+    .option('--java <jdk>', "a JDK's major version or folder (default: the base image's)")
+    .option('--server-props <file>', 'your server.properties; the lab overrides what it must')
+    .addOption(new Option('--disk <kind>', 'the faultable disk').choices(['auto', 'fuse']))
+    .addOption(
+      new Option('--fs <type>', 'its file system (default: ext4)').choices(['ext4', 'xfs']),
+    )
+    .option('--seed <number>', "decides the records' bytes (default: 1)", numberFrom(0, 2 ** 32))
+    .option('--out <folder>', 'the run folder (default: a new one in ./sendfault-runs)')
+    .option('--json', 'print one JSON document');
+}
+
+/** Runs a job with what only the command line knows: signals, environment and terminal. */
+export async function asJob<T>(job: (options: JobOptions) => Promise<T>): Promise<T> {
+  const { signal } = abortOnSignals();
+  const { progress, end } = startProgress();
+  const command = process.argv.slice(2);
+  try {
+    return await job({ ...machine(), owner: sudoUser(), command, signal, progress });
+  } catch (error) {
+    throw signal.reason ?? error;
+  } finally {
+    end();
+  }
+}

@@ -1,0 +1,46 @@
+import type { Command } from 'commander';
+import type { RunOptions } from '../jobs/run.ts';
+import { wantsColour } from './environment.ts';
+import { asJob, collect, numberFrom, withLabOptions } from './lab-options.ts';
+import { deliver, type OutputOptions } from './output.ts';
+
+const examples = `
+Examples:
+  sudo sendfault run                            a bad block and its control, on Kafka 4.3.1
+  sudo sendfault run storage --kafka 3.9.2      a whole suite
+  sudo sendfault run mine.yaml --server-props server.properties
+  sudo sendfault run --kafka ~/kafka --strict --junit report.xml
+
+Exit codes: 0 pass or known, 1 fail, 2 could not run, 3 inconclusive.`;
+
+export function addRun(program: Command): void {
+  withLabOptions(program.command('run'))
+    .description('run fault scenarios on real brokers, and judge what they logged')
+    .argument(
+      '[scenario...]',
+      'names, suites or YAML files (default: unreadable-block client-reset)',
+    )
+    .option('--junit <file>', 'also write a JUnit report')
+    .option('--strict', 'fail on known defects too')
+    .option('--known <file>', 'your own list of known defects')
+    .option(
+      '--set <key=value>',
+      'change a value in every scenario, such as cluster.logDirs=2',
+      collect,
+    )
+    .option('--jobs <count>', 'scenarios to run at a time (default: 2 to 4)', numberFrom(1, 32))
+    .addHelpText('after', examples)
+    .action(async (scenarios: string[], options: RunOptions & OutputOptions) => {
+      const result = await asJob(async (job) => {
+        const { run } = await import('../jobs/run.ts');
+        return run({ ...options, ...job, scenarios });
+      });
+      const { runText, scenarioLines } = await import('../views/run-text.ts');
+      const cases = result.scenarios.map((scenario) => ({
+        ...scenario,
+        details: scenarioLines(scenario, false).join('\n'),
+      }));
+      const suite = { name: `Kafka ${result.kafka.version}`, cases };
+      await deliver(options, result, runText(result, wantsColour()), suite);
+    });
+}

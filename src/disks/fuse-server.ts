@@ -1,0 +1,106 @@
+// Serves one image file on the FUSE descriptor it inherits as number 3. It is a process of its own,
+// because one that also used the mounted file system would wait for itself.
+import { fdatasync, fstatSync, openSync, read, readSync, writeSync, writevSync } from 'node:fs';
+import { constants } from 'node:os';
+import type { DiskFault } from './disk.ts';
+import { FaultTable, type Operation } from './fault-table.ts';
+import * as fuse from './fuse-protocol.ts';
+
+export type Order = { id: number; fault: DiskFault | null };
+export type Notice = { done: number } | { hit: number };
+
+const DEVICE = 3;
+const { EIO, ENOSYS } = constants.errno;
+
+const image = openSync(process.argv[2] ?? '', 'r+');
+const table = new FaultTable();
+const reported = new Set<number>();
+const inbox = Buffer.allocUnsafe(fuse.REQUEST_BUFFER_BYTES);
+const outbox = Buffer.allocUnsafe(fuse.MAX_TRANSFER_BYTES);
+
+function notify(notice: Notice): void {
+  // The owner may be dead. The disk must go on serving until it is unmounted.
+  process.send?.(notice, undefined, undefined, () => undefined);
+}
+
+function reply({ unique }: fuse.Request, errno: number, body?: Buffer): void {
+  const header = fuse.replyHeader(unique, errno, body?.length ?? 0);
+  try {
+    writevSync(DEVICE, body ? [header, body] : [header]);
+  } catch {
+    // The kernel has given up on this request.
+  }
+}
+
+function perform(operation: Operation, request: fuse.Request, data: Buffer): void {
+  const { offset, size } = request;
+  try {
+    if (operation === 'read') {
+      reply(request, 0, outbox.subarray(0, readSync(image, outbox, 0, size, offset)));
+    } else if (operation === 'write') {
+      reply(request, 0, fuse.writeReply(writeSync(image, data, 0, size, offset)));
+    } else {
+      fdatasync(image, (error) => reply(request, error ? EIO : 0));
+    }
+  } catch {
+    reply(request, EIO);
+  }
+}
+
+function transfer(operation: Operation, request: fuse.Request): void {
+  const range = { start: request.offset, end: request.offset + request.size };
+  const { fails, delayMs, hits } = table.decide(operation, range);
+  for (const id of hits.filter((hit) => !reported.has(hit))) {
+    reported.add(id);
+    notify({ hit: id });
+  }
+  const dataBytes = operation === 'write' ? request.size : 0;
+  const data = inbox.subarray(fuse.WRITE_DATA_OFFSET, fuse.WRITE_DATA_OFFSET + dataBytes);
+  if (fails) reply(request, EIO);
+  else if (delayMs === 0) perform(operation, request, data);
+  else setTimeout(perform, delayMs, operation, request, Buffer.from(data));
+}
+
+function answer(request: fuse.Request): void {
+  const { opcodes } = fuse;
+  switch (request.opcode) {
+    case opcodes.read:
+      return transfer('read', request);
+    case opcodes.write:
+      return transfer('write', request);
+    case opcodes.fsync:
+      return transfer('flush', request);
+    case opcodes.init:
+      return reply(request, 0, fuse.initReply());
+    case opcodes.getattr:
+      return reply(request, 0, fuse.attributesReply(fstatSync(image).size));
+    case opcodes.open:
+      return reply(request, 0, fuse.openReply());
+    case opcodes.statfs:
+      return reply(request, 0, fuse.statfsReply());
+    case opcodes.flush:
+    case opcodes.release:
+      return reply(request, 0);
+    case opcodes.forget:
+    case opcodes.batchForget:
+    case opcodes.interrupt:
+      return;
+    default:
+      return reply(request, ENOSYS);
+  }
+}
+
+function serve(): void {
+  read(DEVICE, inbox, 0, inbox.length, null, (error) => {
+    // These two mean that a request was withdrawn. Anything else means that we are unmounted.
+    if (error && error.code !== 'ENOENT' && error.code !== 'EINTR') process.exit();
+    if (!error) answer(fuse.decodeRequest(inbox));
+    serve();
+  });
+}
+
+process.on('message', ({ id, fault }: Order) => {
+  table.set(id, fault);
+  notify({ done: id });
+});
+serve();

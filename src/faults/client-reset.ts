@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { socketQueues } from '../host/sockets.ts';
+import { asWireError, WireError } from '../kafka/wire.ts';
+import type { Lab } from '../lab/lab.ts';
+import type { KafkaNode } from '../lab/node.ts';
+import type { ListenerName } from '../model/events.ts';
+import { listenerField, offsetField } from '../model/fields.ts';
+import { plural } from '../model/text.ts';
+import { MiB } from '../model/units.ts';
+import { until } from '../model/wait.ts';
+import { defineFault } from './fault.ts';
+import { targetFields } from './target.ts';
+
+/** Enough answers to fill the socket, however large the user has made its buffers. */
+const PIPELINED_FETCHES = 64;
+const TIMEOUT_MS = 30_000;
+
+export const clientReset = defineFault(
+  z
+    .strictObject({
+      fault: z.literal('client-reset'),
+      ...targetFields,
+      listener: listenerField,
+      offset: offsetField.default(0).describe('Where the clients fetch from.'),
+      clients: z.int().min(1).max(1000).default(5),
+    })
+    .describe('Clients reset their connections in the middle of a fetch. The disk is healthy.'),
+
+  async ({ lab, node, partition, announce }, { listener, offset, clients }) => {
+    announce({
+      text: `${plural(clients, `${listener} client`)} reset in the middle of fetching ${partition}`,
+      proof: 'socket-error',
+    });
+    for (let i = 0; i < clients; i++) await resetMidFetch(lab, node, listener, partition, offset);
+    return () => Promise.resolve();
+  },
+);
+
+async function resetMidFetch(
+  lab: Lab,
+  node: KafkaNode,
+  listener: ListenerName,
+  partition: string,
+  offset: number,
+): Promise<void> {
+  const wire = await lab.cluster.connect(node, listener, TIMEOUT_MS).catch(asWireError);
+  if (wire instanceof WireError) return;
+  const { connection } = wire;
+  const patience = { timeoutMs: TIMEOUT_MS, intervalMs: 5, signal: lab.scope.signal };
+  wire.stopReading();
+  const fetches = Array.from({ length: PIPELINED_FETCHES }, () =>
+    wire.fetch(partition, offset, MiB).catch(asWireError),
+  );
+  let unsent = 0;
+  const isStuckSending = async (): Promise<boolean> => {
+    const [queues] = await socketQueues([connection]);
+    const before = unsent;
+    unsent = queues?.unsentBytes ?? 0;
+    return !queues || (unsent > 0 && unsent === before);
+  };
+  await until(isStuckSending, patience);
+
+  // The reset is over once one of the broker's calls has failed on it.
+  let noticed = false;
+  const unfollow = lab.recorder.follow((event) => {
+    noticed ||=
+      event.type === 'kernel-error' && event.connection?.remotePort === connection.remotePort;
+  });
+  lab.emit({ type: 'reset', broker: node.id, connection });
+  wire.reset();
+  await Promise.all(fetches);
+  await until(() => noticed || !node.isRunning, { ...patience, timeoutMs: 5000 }).finally(unfollow);
+}

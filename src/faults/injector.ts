@@ -1,0 +1,58 @@
+import type { Lab } from '../lab/lab.ts';
+import { type FaultPlan, faults } from './catalog.ts';
+import type { Heal, Injection } from './fault.ts';
+import { resolveTarget } from './target.ts';
+
+type Inject = (injection: Injection, plan: FaultPlan) => Promise<Heal>;
+
+/** Puts faults into a lab, keeps them on record, and takes them out again. */
+export class Injector {
+  readonly #lab: Lab;
+  readonly #active: { id: number; heal: Heal }[] = [];
+  #count = 0;
+
+  constructor(lab: Lab) {
+    this.#lab = lab;
+  }
+
+  get hasInjected(): boolean {
+    return this.#count > 0;
+  }
+
+  get isActive(): boolean {
+    return this.#active.length > 0;
+  }
+
+  /** Gives what was done, in words. */
+  async inject(plan: FaultPlan): Promise<string> {
+    const lab = this.#lab;
+    const { node, partition } = await resolveTarget(lab, plan);
+    const id = ++this.#count;
+    let text = '';
+    const injection: Injection = {
+      lab,
+      node,
+      partition,
+      announce: (announcement) => {
+        text = announcement.text;
+        lab.emit({ type: 'fault', id, fault: plan.fault, broker: node.id, ...announcement });
+      },
+      fired: (evidence) => lab.emit({ type: 'fault-fired', id, text: evidence }),
+    };
+    const type = faults.find(({ options }) => options.shape.fault.value === plan.fault);
+    this.#active.push({ id, heal: await (type?.inject as Inject)(injection, plan) });
+    return text;
+  }
+
+  /** Heals every fault and restarts what they brought down. Says whether the cluster recovered. */
+  async healAll(): Promise<boolean> {
+    const lab = this.#lab;
+    // The broker gets its chance to look again at the bad disk, and to report it, first.
+    await lab.settle();
+    for (const { id, heal } of this.#active.splice(0).reverse()) {
+      await heal();
+      lab.emit({ type: 'fault-healed', id });
+    }
+    return lab.recover();
+  }
+}

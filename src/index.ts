@@ -1,0 +1,10 @@
+export { clean } from './jobs/clean.ts';
+export { type Checkup, doctor } from './jobs/doctor.ts';
+export { type ListedScenario, listScenarios } from './jobs/list.ts';
+export { scanLogs } from './jobs/logs.ts';
+export { run, type RunOptions } from './jobs/run.ts';
+export { UserError } from './model/errors.ts';
+export type * from './model/events.ts';
+export type * from './model/log-report.ts';
+export type * from './model/log.ts';
+export type * from './model/results.ts';

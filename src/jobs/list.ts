@@ -1,0 +1,14 @@
+import { type BuiltIn, builtIns, loadScenarios } from '../scenarios/load.ts';
+
+export interface ListedScenario extends BuiltIn {
+  description: string;
+}
+
+export async function listScenarios(): Promise<ListedScenario[]> {
+  const all = builtIns();
+  const loaded = await loadScenarios(all.map(({ path }) => path));
+  return all.map((builtIn, index) => ({
+    ...builtIn,
+    description: loaded[index]?.description ?? '',
+  }));
+}

@@ -1,0 +1,81 @@
+import { availableParallelism } from 'node:os';
+import { RESULT_FILE } from '../history/run-folder.ts';
+import type { HistoryEvent } from '../model/events.ts';
+import { type RunResult, type ScenarioResult, worstStatus } from '../model/results.ts';
+import { inLanes } from '../model/wait.ts';
+import { loadKnownDefects } from '../scenarios/known.ts';
+import { loadScenarios } from '../scenarios/load.ts';
+import type { Scenario } from '../scenarios/schema.ts';
+import { Trial } from '../scenarios/trial.ts';
+import { atWorkplace, type JobOptions, type Workplace } from './workplace.ts';
+
+export interface VerdictOptions {
+  /** Makes known defects fail. */
+  strict?: boolean | undefined;
+  /** The path of a list of known defects, which holds for any build. */
+  known?: string | undefined;
+}
+
+export interface RunOptions extends JobOptions, VerdictOptions {
+  /** Names of scenarios or suites, or paths of YAML files. */
+  scenarios?: string[] | undefined;
+  /** Each is `path.to.key=value`, and changes every scenario. */
+  set?: string[] | undefined;
+  /** How many scenarios run at a time, each in a lab of its own. */
+  jobs?: number | undefined;
+  /** Sees each event as it is recorded, with the folder of the scenario that it belongs to. */
+  onEvent?: ((event: HistoryEvent, folder: string) => void) | undefined;
+}
+
+/** Runs each scenario in a fresh lab, and judges it. */
+export async function run(options: RunOptions = {}): Promise<RunResult> {
+  const scenarios = await loadScenarios(options.scenarios ?? [], options.set);
+  return atWorkplace(options, async (workplace) =>
+    conclude(workplace, await runScenarios(workplace, scenarios, options)),
+  );
+}
+
+export async function runScenarios(
+  { site, runFolder }: Workplace,
+  scenarios: Scenario[],
+  options: RunOptions,
+): Promise<ScenarioResult[]> {
+  const known = await loadKnownDefects(site.build.stock, options.known);
+  const policy = { known, strict: options.strict ?? false };
+  // A lab waits about as long as it works, so two fill even one core's worth of time.
+  const lanes = options.jobs ?? Math.min(4, Math.max(2, Math.floor(availableParallelism() / 2)));
+  return inLanes(scenarios, lanes, async (scenario, index) => {
+    const folder = `${String(index + 1).padStart(2, '0')}-${scenario.name.replace(/[^\w.-]/g, '_')}`;
+    const progress = (text: string): void => site.progress(`${scenario.name}: ${text}`);
+    const onEvent =
+      options.onEvent && ((event: HistoryEvent): void => options.onEvent?.(event, folder));
+    const result = await Trial.run(scenario, {
+      site,
+      runFolder,
+      folder,
+      policy,
+      progress,
+      onEvent,
+    });
+    progress(result.status);
+    return result;
+  });
+}
+
+/** Sums up the scenarios, and stores the result in the run folder. */
+export async function conclude(
+  { runFolder, info }: Workplace,
+  scenarios: ScenarioResult[],
+): Promise<RunResult> {
+  const [disk = 'fuse', ...otherDisks] = new Set(scenarios.map((scenario) => scenario.disk));
+  const result: RunResult = {
+    ...info,
+    status: worstStatus(scenarios.map(({ status }) => status)),
+    runDir: runFolder.path,
+    disk: otherDisks.length > 0 ? 'mixed' : disk,
+    seconds: (Date.now() - Date.parse(info.startedAt)) / 1000,
+    scenarios,
+  };
+  await runFolder.write(RESULT_FILE, result);
+  return result;
+}

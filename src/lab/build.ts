@@ -1,0 +1,122 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, stat } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
+import { attempt } from '../host/command.ts';
+import type { Mount } from '../host/container.ts';
+import type { Scope } from '../host/journal.ts';
+import { UserError } from '../model/errors.ts';
+import type { KafkaInfo } from '../model/results.ts';
+import { compareVersions } from '../model/versions.ts';
+import { type Downloader, releaseJars } from './maven.ts';
+
+export const DEFAULT_KAFKA = '4.3.1';
+
+/** Kafka's classes, ready to be put in a container. */
+export interface Build extends KafkaInfo {
+  /** Paths inside the container. */
+  classPath: string[];
+  mounts: Mount[];
+}
+
+const BROKER_JAR = /^kafka_2\.1\d-(\d.*)\.jar$/;
+const NOT_RUNTIME_JAR = /-(test|sources|javadoc|scaladoc|test-fixtures)\.jar$/;
+const KINDS_FIX = 'Give --kafka a version such as 4.3.1, a Kafka .tgz, or a folder with its jars.';
+
+/** `kafka` is a version, an archive or a folder. Overlays go first on the class path. */
+export async function prepareBuild(
+  downloader: Downloader,
+  kafka: string,
+  overlays: readonly string[],
+): Promise<Build> {
+  const { scope } = downloader;
+  const isVersion = /^\d+\.\d+(\.\d+)?(-[\w.]+)?$/.test(kafka);
+  const overlaid = await prepareOverlays(scope, overlays);
+  const folder = isVersion
+    ? await releaseJars(downloader, supported(/^\d+\.\d+$/.test(kafka) ? `${kafka}.0` : kafka))
+    : await collectJars(scope, kafka);
+  const jars = (await readdir(folder)).filter((name) => name.endsWith('.jar')).sort();
+  const version = jars.map((name) => BROKER_JAR.exec(name)?.[1]).find(Boolean);
+  if (version === undefined) {
+    throw new UserError(`${kafka} holds no Kafka broker: there is no kafka_2.13 jar.`, KINDS_FIX);
+  }
+  return {
+    version: supported(version),
+    stock: isVersion && overlays.length === 0,
+    classPath: [...overlaid.map(({ target }) => target), ...jars.map((jar) => `/kafka/${jar}`)],
+    mounts: [{ target: '/kafka', folder }, ...overlaid],
+  };
+}
+
+function supported(version: string): string {
+  if (compareVersions(version, '3.9') >= 0) return version;
+  throw new UserError(`Kafka ${version} is too old.`, 'Use 3.9 or later, such as --kafka 3.9.2.');
+}
+
+/** Brokers run under uids of their own, so they get copies that anyone can read. */
+export async function copyReadable(scope: Scope, sources: string[], to: string): Promise<void> {
+  const options = ['--recursive', '--dereference', '--no-preserve=all', '--target-directory', to];
+  await scope.run('cp', [...options, '--', ...sources]);
+}
+
+async function prepareOverlays(scope: Scope, overlays: readonly string[]): Promise<Mount[]> {
+  const mounts: Mount[] = [];
+  for (const [index, given] of overlays.entries()) {
+    const path = resolve(given);
+    const fix = 'Give --overlay a jar, or the folder above the packages of compiled classes.';
+    if (!existsSync(path)) throw new UserError(`The overlay ${given} does not exist.`, fix);
+    const isFolder = (await stat(path)).isDirectory();
+    // The JVM passes over a class path entry that it cannot open, and the run would test nothing.
+    const usable = isFolder
+      ? (await readdir(path, { recursive: true })).some((name) => name.endsWith('.class'))
+      : (await attempt('grep', ['-qaF', '.class', path])).ok && path.endsWith('.jar');
+    if (!usable) throw new UserError(`The overlay ${given} holds no compiled class.`, fix);
+    const { folder } = scope.child();
+    await copyReadable(scope, [path], folder);
+    const target = `/overlay/${index}${isFolder ? '' : '.jar'}`;
+    mounts.push({ target, folder: join(folder, basename(path)) });
+  }
+  return mounts;
+}
+
+async function collectJars(scope: Scope, given: string): Promise<string> {
+  const path = resolve(given);
+  if (!existsSync(path))
+    throw new UserError(`${given} is neither a version nor a file.`, KINDS_FIX);
+  const root = (await stat(path)).isDirectory() ? path : await unpack(scope, path);
+  const jars = new Map<string, string>();
+  for (const folder of await jarFolders(root)) {
+    for (const name of await readdir(folder)) {
+      if (name.endsWith('.jar') && !NOT_RUNTIME_JAR.test(name)) jars.set(name, join(folder, name));
+    }
+  }
+  const { folder } = scope.child();
+  if (jars.size > 0) await copyReadable(scope, [...jars.values()], folder);
+  return folder;
+}
+
+/** Knows a release, Confluent's layout, a source tree after `gradlew jar`, and a plain folder. */
+async function jarFolders(root: string): Promise<string[]> {
+  const built = join(root, 'core/build');
+  if (existsSync(built)) {
+    const libraries = (await readdir(built)).filter((name) => name.startsWith('dependant-libs'));
+    const own = [join(built, 'libs'), join(root, 'clients/build/libs')];
+    return [...libraries.map((name) => join(built, name)), ...own].filter(existsSync);
+  }
+  const inside = ['libs', 'share/java/kafka'].map((name) => join(root, name)).find(existsSync);
+  return [inside ?? root];
+}
+
+async function unpack(scope: Scope, archive: string): Promise<string> {
+  const folder = join(scope.child().folder, 'unpacked');
+  await mkdir(folder);
+  const args = ['--extract', '--no-same-owner', '--force-local', '--file', archive, '-C', folder];
+  const { ok, complaint } = await attempt('tar', args, { tag: scope.commandTag });
+  if (!ok) {
+    throw new UserError(
+      `Could not unpack ${archive}: ${complaint.split('\n')[0]}`,
+      'Download it again. It must be a binary release, such as kafka_2.13-4.3.1.tgz.',
+    );
+  }
+  const [top, ...others] = await readdir(folder, { withFileTypes: true });
+  return top?.isDirectory() && others.length === 0 ? join(folder, top.name) : folder;
+}

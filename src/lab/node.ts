@@ -1,0 +1,136 @@
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Container } from '../host/container.ts';
+import type { Scope } from '../host/journal.ts';
+import { UserError } from '../model/errors.ts';
+import type { BrokerState, Emit, Listener, ListenerName, NodeInfo } from '../model/events.ts';
+import { until } from '../model/wait.ts';
+import { BrokerLog } from './broker-log.ts';
+import type { NodeLayout } from './layout.ts';
+import type { LogDir } from './node-container.ts';
+
+const START_TIMEOUT_MS = 300_000;
+const KILLED_EXIT_CODE = 137;
+
+/** A broker or a controller in its container, through any number of lives. */
+export class KafkaNode {
+  readonly id: number;
+  readonly layout: NodeLayout;
+  readonly logDirs: LogDir[];
+  readonly log: BrokerLog;
+  readonly logPath: string;
+  state: BrokerState = 'stopped';
+  /** On the host. */
+  pid = 0;
+  readonly #scope: Scope;
+  readonly #container: Container;
+  readonly #emit: Emit;
+  #ended: Promise<void> = Promise.resolve();
+  #stopping = false;
+
+  constructor(
+    scope: Scope,
+    parts: { layout: NodeLayout; logDirs: LogDir[]; container: Container },
+    evidenceFolder: string,
+    emit: Emit,
+  ) {
+    this.id = parts.layout.id;
+    this.layout = parts.layout;
+    this.logDirs = parts.logDirs;
+    this.#scope = scope;
+    this.#container = parts.container;
+    this.#emit = emit;
+    this.logPath = join(evidenceFolder, `node-${this.id}.log`);
+    this.log = new BrokerLog(this.id, this.logPath, emit);
+  }
+
+  get info(): NodeInfo {
+    const { id, roles, address, listeners } = this.layout;
+    const logDirs = this.logDirs.map(({ path, volume }) => ({ path, device: volume.disk.device }));
+    return { id, roles, address, listeners, logDirs };
+  }
+
+  get isRunning(): boolean {
+    return this.state !== 'stopped' && this.state !== 'exited';
+  }
+
+  clientListener(name: ListenerName): Listener | undefined {
+    return this.layout.listeners.find((one) => one.role === 'client' && one.name === name);
+  }
+
+  /** Starts the process, and resolves when it serves or has exited. */
+  async start(): Promise<void> {
+    this.#stopping = false;
+    this.#setState('starting');
+    const life = await this.#container.start();
+    this.pid = life.pid;
+    life.stderr.resume();
+    this.#ended = Promise.all([life.exited, this.log.follow(life.stdout)]).then(([code]) =>
+      this.#onExit(code),
+    );
+    const options = { timeoutMs: START_TIMEOUT_MS, signal: this.#scope.signal };
+    await until(() => this.log.started || !this.isRunning, options);
+    if (this.state !== 'starting' || !this.log.started) return;
+    await this.#checkDisks();
+    if (this.isRunning) this.#setState('up');
+  }
+
+  /** SIGTERM asks for a clean shutdown, and SIGKILL is a crash. */
+  async stop(signal: 'SIGTERM' | 'SIGKILL'): Promise<void> {
+    if (this.isRunning) {
+      this.#stopping = true;
+      await this.#container.signal(signal);
+    }
+    await this.#ended;
+  }
+
+  async setPaused(paused: boolean): Promise<void> {
+    if (this.state !== (paused ? 'up' : 'paused')) return;
+    await this.#container.signal(paused ? 'SIGSTOP' : 'SIGCONT');
+    this.#setState(paused ? 'paused' : 'up');
+  }
+
+  /** Records that the log has been read up to now. A paused node cannot show that. */
+  async catchUpLog(): Promise<void> {
+    const [listener] = this.layout.listeners;
+    if (this.state === 'paused' || !listener) return;
+    await this.log.catchUp(this.layout.address, listener.port, this.#scope.signal);
+  }
+
+  async remove(): Promise<void> {
+    this.#stopping = true;
+    await this.#container.remove();
+    await this.#ended;
+  }
+
+  #onExit(exitCode: number | null): void {
+    if (this.#stopping) return this.#setState('stopped');
+    this.#setState('exited', exitCode ?? undefined);
+    // Kafka never ends itself this way, so this is no reaction to a fault.
+    if (exitCode === null || exitCode === KILLED_EXIT_CODE) {
+      const what = exitCode === null ? 'The Docker engine went away' : `Node ${this.id} was killed`;
+      const fix = 'Look for what ended it (dmesg shows the OOM killer), and run again.';
+      this.#scope.abort(new UserError(`${what} in the middle of the run.`, fix));
+    }
+  }
+
+  #setState(state: BrokerState, exitCode?: number): void {
+    this.state = state;
+    const code = exitCode === undefined ? {} : { exitCode };
+    this.#emit({ type: 'broker', broker: this.id, state, ...code });
+  }
+
+  /** A broker that wrote to some other disk would pass every test. */
+  async #checkDisks(): Promise<void> {
+    for (const { path, volume } of this.logDirs) {
+      // It cannot be looked at if the broker has just exited, or if a fault is in the way.
+      const seen = await stat(`/proc/${this.pid}/root${path}`).catch(() => null);
+      if (seen && seen.dev !== volume.deviceNumber) {
+        throw new UserError(
+          `Node ${this.id} does not have ${volume.disk.device} at ${path}.`,
+          "Use a Docker engine that runs as root in this machine's own namespaces.",
+        );
+      }
+    }
+  }
+}

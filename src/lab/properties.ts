@@ -1,0 +1,20 @@
+import { parseLines, stringify } from 'dot-properties';
+import { readUserFile } from '../host/user-file.ts';
+
+export type Properties = Record<string, string>;
+
+/** Reads Java's properties format. Kafka's keys are all lower case, and it trims its values. */
+export function parseProperties(text: string): Properties {
+  const pairs = parseLines(text).filter((line) => Array.isArray(line));
+  return Object.fromEntries(
+    pairs.map(([key = '', value = '']) => [key.toLowerCase(), value.trim()]),
+  );
+}
+
+export async function readProperties(path: string): Promise<Properties> {
+  return parseProperties(await readUserFile(path, 'properties file'));
+}
+
+export function formatProperties(properties: Properties): string {
+  return `${stringify(Object.entries(properties), { lineWidth: null })}\n`;
+}

@@ -1,0 +1,90 @@
+import { readFileSync } from 'node:fs';
+import { release } from 'node:os';
+import { Cache } from '../host/cache.ts';
+import { type Engine, openEngine } from '../host/engine.ts';
+import { Scope } from '../host/journal.ts';
+import { reapDeadRuns } from '../host/leftovers.ts';
+import { type Machine, packageFile } from '../host/machine.ts';
+import type { FileSystem } from '../model/results.ts';
+import { allEnded, type Progress } from '../model/wait.ts';
+import { type Build, DEFAULT_KAFKA, prepareBuild } from './build.ts';
+import { ClassArchive } from './class-archive.ts';
+import { type Jvm, prepareJvm } from './jvm.ts';
+import { type Properties, readProperties } from './properties.ts';
+import { requireMachine } from './requirements.ts';
+
+/** What every job that starts brokers can be told. */
+export interface SiteOptions extends Machine {
+  /** A version, a Kafka .tgz, or a folder. */
+  kafka?: string | undefined;
+  /** Jars or class folders to put first on the class path. */
+  overlay?: string[] | undefined;
+  /** A JDK's major version or folder. */
+  java?: string | undefined;
+  /** The path of a server.properties file. */
+  serverProps?: string | undefined;
+  disk?: 'auto' | 'fuse' | undefined;
+  fs?: FileSystem | undefined;
+  /** Decides the bytes of the records. */
+  seed?: number | undefined;
+  signal?: AbortSignal | undefined;
+  progress?: Progress | undefined;
+}
+
+/** What the labs of one run share: the journal, the engine, the build and the user's settings. */
+export interface Site {
+  scope: Scope;
+  options: SiteOptions;
+  progress: Progress;
+  cache: Cache;
+  engine: Engine;
+  build: Build;
+  jvm: Jvm;
+  archive: ClassArchive;
+  userProperties: Properties;
+  fs: FileSystem;
+  seed: number;
+  versions: Record<string, string>;
+  /** Undoes everything that the site and its labs made. */
+  close(): Promise<void>;
+}
+
+export async function openSite(options: SiteOptions): Promise<Site> {
+  const { serverProps, fs = 'ext4', seed = 1, progress = () => undefined } = options;
+  const userProperties = serverProps === undefined ? {} : await readProperties(serverProps);
+  const bpftrace = await requireMachine(options, fs);
+  // A failure here belongs to the dead run: "sendfault clean" reports it.
+  await reapDeadRuns().catch(() => undefined);
+  const scope = await Scope.open(options.signal);
+  try {
+    const cache = await Cache.open(options, scope.signal);
+    const downloader = { scope, cache, progress };
+    const engineStart = openEngine(scope, options);
+    const [build, engine] = await allEnded([
+      prepareBuild(downloader, options.kafka ?? DEFAULT_KAFKA, options.overlay ?? []),
+      engineStart,
+    ]);
+    const jvm = await prepareJvm(downloader, engine, options.java);
+    const archive = new ClassArchive(downloader, build, jvm);
+    const versions = {
+      sendfault: ownVersion(),
+      kernel: release(),
+      docker: engine.version,
+      bpftrace,
+    };
+    const close = async (): Promise<void> => {
+      if (!scope.signal.aborted) await archive.save(engine, build, jvm).catch(() => undefined);
+      await scope.close();
+    };
+    const parts = { engine, build, jvm, archive, userProperties, fs, seed, versions };
+    return { ...downloader, ...parts, options, close };
+  } catch (error) {
+    await Promise.allSettled([scope.close()]);
+    throw error;
+  }
+}
+
+function ownVersion(): string {
+  const manifest = readFileSync(packageFile('package.json'), 'utf8');
+  return (JSON.parse(manifest) as { version: string }).version;
+}

@@ -1,0 +1,239 @@
+import type { Connection, Diagnosis, LogRecord } from './log.ts';
+
+export const listenerNames = ['plaintext', 'tls'] as const;
+export type ListenerName = (typeof listenerNames)[number];
+export type Role = 'client' | 'replication' | 'controller';
+
+export interface Listener {
+  name: ListenerName;
+  role: Role;
+  port: number;
+}
+
+export interface LogDirInfo {
+  /** As the broker sees it. */
+  path: string;
+  /** Such as `/dev/loop3`. */
+  device: string;
+}
+
+export interface NodeInfo {
+  id: number;
+  roles: ('broker' | 'controller')[];
+  address: string;
+  listeners: Listener[];
+  logDirs: LogDirInfo[];
+}
+
+/** The first event of a history. */
+export interface StartEvent {
+  type: 'start';
+  /** A lab controls its brokers and turns on their disconnect lines; a watch does neither. */
+  mode: 'lab' | 'watch';
+  name: string;
+  description: string;
+  nodes: NodeInfo[];
+}
+
+/** The last event. A history without one was cut short. */
+export interface EndEvent {
+  type: 'end';
+}
+
+export interface StepEvent {
+  type: 'step';
+  text: string;
+}
+
+/** Bytes `start` up to, but not including, `end`. */
+export interface ByteRange {
+  start: number;
+  end: number;
+}
+
+export interface FaultEvent {
+  type: 'fault';
+  id: number;
+  fault: string;
+  broker: number;
+  text: string;
+  /**
+   * What shows that the fault reached the broker: a kernel error on a file or on a socket, harm to
+   * a client, or a `fault-fired` event from the fault itself.
+   */
+  proof: 'file-error' | 'socket-error' | 'symptom' | 'own';
+  /** Relative to the log directory. */
+  file?: string;
+  /** The part of `file` that really fails. */
+  range?: ByteRange;
+}
+
+export interface FaultFiredEvent {
+  type: 'fault-fired';
+  id: number;
+  text: string;
+}
+
+export interface FaultHealedEvent {
+  type: 'fault-healed';
+  id: number;
+}
+
+export interface KernelErrorEvent {
+  type: 'kernel-error';
+  broker: number;
+  /** `mmap` stands for a page fault in a mapped file, whose errno is `SIGBUS`. */
+  syscall: string;
+  errno: string;
+  /** More than 1 in a storm, where one event stands for errors that were only counted. */
+  count: number;
+  /** Which side failed. `other` is neither a log directory nor a listener's socket. */
+  subject: 'file' | 'socket' | 'other';
+  /** Null on a thread that serves no listener, such as a request handler. */
+  listener: ListenerName | null;
+  role: Role | null;
+  /** The port of that listener. */
+  port: number | null;
+  logDir: string | null;
+  /** Relative to `logDir`. */
+  file: string | null;
+  position: number | null;
+  connection: Connection | null;
+}
+
+/** What one listener's threads sent since its previous traffic event. */
+export interface TrafficEvent {
+  type: 'traffic';
+  broker: number;
+  listener: ListenerName;
+  role: Role;
+  sendfileCalls: number;
+  sendfileBytes: number;
+  /** Calls that met a full socket (EAGAIN). */
+  sendfileBlocked: number;
+  /** Bytes that left by write or writev, protocol headers included. */
+  copiedBytes: number;
+}
+
+export interface ProbesEvent {
+  type: 'probes';
+  /** `attached` follows a passed self-test. `failed` means that errors may have gone unseen. */
+  state: 'attached' | 'failed';
+  text: string;
+}
+
+export interface ProbesLostEvent {
+  type: 'probes-lost';
+  count: number;
+}
+
+/** A record that may be evidence, stamped when it arrived. Routine records are left out. */
+export interface LogEvent {
+  type: 'log';
+  broker: number;
+  record: LogRecord;
+  diagnosis: Diagnosis;
+}
+
+/** Proof that everything the broker logged before `through` has been read. */
+export interface LogReadEvent {
+  type: 'log-read';
+  broker: number;
+  through: number;
+}
+
+/** `exited` is the broker's own doing; `stopped` and `paused` are ours. */
+export type BrokerState = 'starting' | 'up' | 'paused' | 'stopped' | 'exited';
+
+export interface BrokerEvent {
+  type: 'broker';
+  broker: number;
+  state: BrokerState;
+  exitCode?: number;
+}
+
+/** The client is about to reset this connection on purpose. */
+export interface ResetEvent {
+  type: 'reset';
+  broker: number;
+  connection: Connection;
+}
+
+interface ClientOperation {
+  /** Null when no leader could be found. */
+  broker: number | null;
+  listener: ListenerName;
+  /** Such as `orders-0`. */
+  partition: string;
+  /** How long it took. The event is stamped at its end. */
+  ms: number;
+  /** Why it did not succeed. */
+  problem?: Problem;
+}
+
+export interface Problem {
+  kind: 'cut' | 'timeout' | 'error-code' | 'unavailable' | 'corrupt';
+  text: string;
+}
+
+/** One batch. Records are numbered from 0 in each partition, in the order they were sent. */
+export interface ProduceEvent extends ClientOperation {
+  type: 'produce';
+  firstId: number;
+  count: number;
+  /** `failed` is certainly not in the log. A timeout is `unknown`. */
+  outcome: 'acked' | 'failed' | 'unknown';
+  offset: number | null;
+}
+
+/** `count` records with consecutive ids at consecutive offsets. */
+export type RecordRun = [offset: number, firstId: number, count: number];
+
+export interface FetchEvent extends ClientOperation {
+  type: 'fetch';
+  offset: number;
+  /** Record bytes received, the cut-off last batch included. */
+  bytes: number;
+  /** Present in the final read, after healing: the intact records, and a count of the others. */
+  final?: { runs: RecordRun[]; corrupt: number };
+}
+
+export interface HostEvent {
+  type: 'host';
+  cpuPercent: number;
+  memoryUsedBytes: number;
+  memoryTotalBytes: number;
+  cacheBytes: number;
+  /** Null in the first sample. */
+  diskReadsPerSecond: number | null;
+  diskWritesPerSecond: number | null;
+}
+
+export type EventBody =
+  | StartEvent
+  | EndEvent
+  | StepEvent
+  | FaultEvent
+  | FaultFiredEvent
+  | FaultHealedEvent
+  | KernelErrorEvent
+  | TrafficEvent
+  | ProbesEvent
+  | ProbesLostEvent
+  | LogEvent
+  | LogReadEvent
+  | BrokerEvent
+  | ResetEvent
+  | ProduceEvent
+  | FetchEvent
+  | HostEvent;
+
+/** `t` is in milliseconds since the epoch. Sources differ in delay, so order is only rough. */
+export type Timed<Body> = Body & { t: number };
+export type HistoryEvent = Timed<EventBody>;
+
+/** Adds an event to the history, stamped now unless `t` is given. */
+export type Emit = (event: EventBody, t?: number) => void;
+
+/** How long after a kernel error the log must have been read before its silence counts. */
+export const LOG_GRACE_MS = 500;

@@ -1,0 +1,104 @@
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import { z } from 'zod';
+import { messageOf, UserError } from '../model/errors.ts';
+import { type Misfit, explainMisfit, matchKeyCase } from './misfit.ts';
+
+const MAX_DEPTH = 20;
+
+export interface Source {
+  /** For messages. */
+  name: string;
+  text: string;
+  /** Each is `path.to.key=value`, and changes the document before it is checked. */
+  overrides?: readonly string[];
+}
+
+/** Reads YAML or JSON against a schema. An error gives the line, the column and a suggestion. */
+export function parseChecked<Schema extends z.ZodType>(
+  source: Source,
+  schema: Schema,
+  checkMeaning: (value: z.output<Schema>) => Misfit | undefined = () => undefined,
+): z.output<Schema> {
+  const lineCounter = new LineCounter();
+  const fail = (offset: number | undefined, problem: string, fix: string): never => {
+    const { line, col } = lineCounter.linePos(offset ?? 0);
+    const where = offset === undefined ? source.name : `${source.name}:${line}:${col}`;
+    throw new UserError(`${where}: ${problem}`, fix);
+  };
+  if (new RegExp(`([[{]\\s*|- ){${MAX_DEPTH}}`).test(source.text)) {
+    fail(undefined, `it is nested more than ${MAX_DEPTH} levels deep`, 'Flatten it.');
+  }
+  const document = parseDocument(source.text, { lineCounter, prettyErrors: false, merge: true });
+  const [syntax] = document.errors;
+  if (syntax) fail(syntax.pos[0], syntax.message, 'Correct the YAML. A title needs a # before it.');
+  keepNumbersAsWritten(document);
+
+  let data: unknown;
+  try {
+    data = document.toJS();
+  } catch (error) {
+    fail(undefined, messageOf(error), 'Use fewer anchors and aliases.');
+  }
+  const shape = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
+  data = matchKeyCase(data, shape);
+  for (const override of source.overrides ?? [])
+    data = matchKeyCase(overridden(data, override), shape);
+  const parsed = schema.safeParse(data);
+  const misfit = parsed.success
+    ? checkMeaning(parsed.data)
+    : explainMisfit(parsed.error, data, shape);
+  if (!misfit) return parsed.data as z.output<Schema>;
+  const field = misfit.path.length > 0 ? `${misfit.path.join('.')}: ` : '';
+  return fail(offsetOf(document, misfit.path), field + misfit.problem, misfit.fix);
+}
+
+/** To YAML, `3.10` is the number 3.1. As a version or a broker setting it must stay `3.10`. */
+function keepNumbersAsWritten(document: Document): void {
+  visit(document, {
+    Pair(_, { key, value }) {
+      const isText = isScalar(key) && /\.|^(from|before)$/.test(String(key.value));
+      if (isText && isScalar(value) && /^\d+\.\d+$/.test(value.source ?? ''))
+        value.value = value.source;
+    },
+  });
+}
+
+/** The key of the deepest part of the path that the file has. */
+function offsetOf(document: Document, path: PropertyKey[]): number | undefined {
+  let node: unknown = document.contents;
+  let offset = isNode(node) ? node.range?.[0] : undefined;
+  for (const part of path) {
+    const named = (key: unknown): boolean =>
+      String(key).toLowerCase() === String(part).toLowerCase();
+    const pair = isMap(node) ? node.items.find(({ key }) => named(key)) : undefined;
+    node = pair ? pair.value : (node as { items?: unknown[] } | null)?.items?.[Number(part)];
+    const marker = pair?.key ?? node;
+    if (!isNode(marker)) break;
+    offset = marker.range?.[0];
+  }
+  return offset;
+}
+
+function overridden(data: unknown, override: string): unknown {
+  const [, key, text] = /^([^=]+)=(.*)$/s.exec(override) ?? [];
+  if (key === undefined || text === undefined) {
+    throw new UserError(`--set ${override} has no value.`, 'Write it as --set cluster.brokers=3');
+  }
+  // Broker and topic settings have dots in their own names.
+  const [, head = key, setting] = /^(.*?\.(?:properties|config))\.(.+)$/.exec(key) ?? [];
+  const path = [...head.split('.'), ...(setting === undefined ? [] : [setting])];
+  const value: unknown = setting === undefined ? parseDocument(text).toJS() : text;
+  const put = (into: unknown, [part, ...rest]: string[]): unknown => {
+    if (part === undefined) return value;
+    if (!Array.isArray(into)) {
+      const fields = (typeof into === 'object' ? { ...into } : {}) as Record<string, unknown>;
+      return { ...fields, [part]: put(fields[part], rest) };
+    }
+    if (Number(part) in into) return into.with(Number(part), put(into[Number(part)], rest));
+    throw new UserError(
+      `--set ${key}: there is no item ${part}.`,
+      `Count from 0 to ${into.length - 1}.`,
+    );
+  };
+  return put(data, path);
+}

@@ -1,0 +1,117 @@
+import { Injector } from '../faults/injector.ts';
+import type { Lab } from '../lab/lab.ts';
+import { UserError } from '../model/errors.ts';
+import { parsePartition } from '../model/partitions.ts';
+import { plural } from '../model/text.ts';
+import { KiB } from '../model/units.ts';
+import { allEnded, inLanes, type Progress } from '../model/wait.ts';
+import { consume, readBack } from '../workloads/consumer.ts';
+import { Producer } from '../workloads/producer.ts';
+import type { Step } from './schema.ts';
+
+const PARTITIONS_AT_ONCE = 16;
+
+/** Sent after healing. Reading it back shows that the log takes writes, and that gaps are losses. */
+const PROOF_OF_LIFE = {
+  listener: 'plaintext',
+  records: 1,
+  recordBytes: KiB,
+  batchBytes: KiB,
+  acks: 'all',
+  timeoutSeconds: 30,
+} as const;
+
+/** Carries out steps on a lab. */
+export class Performer {
+  readonly injector: Injector;
+  readonly #lab: Lab;
+  readonly #producer: Producer;
+  readonly #progress: Progress;
+  readonly #background: Promise<unknown>[] = [];
+  #stopBackground = new AbortController();
+
+  constructor(lab: Lab, progress: Progress = () => undefined) {
+    this.#lab = lab;
+    this.#progress = progress;
+    this.#producer = new Producer(lab);
+    this.injector = new Injector(lab);
+  }
+
+  async perform(step: Step): Promise<void> {
+    this.#lab.scope.signal.throwIfAborted();
+    if (step.together) await allEnded(step.together.map((inner) => this.perform(inner)));
+    if (step.produce) await this.#produce(step.produce);
+    if (step.consume) {
+      const plan = step.consume;
+      await this.#onPartitions(plan, `Consuming on ${plan.listener} from`, (partition, stop) =>
+        consume(this.#lab, { ...plan, partition }, stop),
+      );
+    }
+    if (step.inject) this.#progress(`Injected: ${await this.injector.inject(step.inject)}`);
+    if (step.heal) {
+      this.#announce('Healing');
+      await this.injector.healAll();
+    }
+  }
+
+  /** Heals, demands recovery, and reads everything back. After this the history is complete. */
+  async finish(): Promise<void> {
+    const lab = this.#lab;
+    const ailing = lab.nodes.some((node) => !node.isRunning);
+    if (this.injector.isActive || ailing) await this.perform({ heal: {} });
+    await this.stopBackground();
+    this.#announce('Reading everything back');
+    await inLanes(lab.cluster.partitions, PARTITIONS_AT_ONCE, async (partition) => {
+      for (let tries = 0; tries < 20; tries++) {
+        if ((await this.#producer.produce({ ...PROOF_OF_LIFE, partition })) === null) break;
+      }
+      await readBack(lab, partition);
+    });
+    await lab.settle();
+    lab.scope.signal.throwIfAborted();
+  }
+
+  async stopBackground(): Promise<void> {
+    this.#stopBackground.abort();
+    this.#stopBackground = new AbortController();
+    await allEnded(this.#background.splice(0));
+  }
+
+  #produce(plan: NonNullable<Step['produce']>): Promise<void> {
+    const verb = `Producing ${plan.background ? 'steadily' : plural(plan.records, 'record')} to`;
+    return this.#onPartitions(plan, verb, async (partition, stop) => {
+      const problem = await this.#producer.produce({ ...plan, partition }, stop);
+      if (problem === null || this.injector.hasInjected) return;
+      throw new UserError(
+        `With no fault in place, ${partition} took no records: ${problem}`,
+        "Check the topic's config and --server-props.",
+      );
+    });
+  }
+
+  async #onPartitions(
+    { partition, topic, background }: NonNullable<Step['produce' | 'consume']>,
+    verb: string,
+    work: (partition: string, stop?: AbortSignal) => Promise<void>,
+  ): Promise<void> {
+    const all = this.#lab.cluster.partitions;
+    const partitions =
+      topic === undefined
+        ? [partition ?? all[0] ?? '']
+        : all.filter((name) => parsePartition(name).topic === topic);
+    this.#announce(`${verb} ${topic ?? partitions.join()}`);
+    if (!background) {
+      await inLanes(partitions, PARTITIONS_AT_ONCE, (one) => work(one));
+      return;
+    }
+    const working = allEnded(partitions.map((one) => work(one, this.#stopBackground.signal)));
+    // Its failure is thrown when it is stopped.
+    working.catch(() => undefined);
+    this.#background.push(working);
+  }
+
+  #announce(text: string): void {
+    this.#lab.emit({ type: 'step', text });
+    this.#progress(text);
+  }
+}

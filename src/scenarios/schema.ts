@@ -1,0 +1,107 @@
+import { z } from 'zod';
+import { faultSchema } from '../faults/catalog.ts';
+import { MIN_RECORD_BYTES } from '../kafka/batch.ts';
+import { listenerNames } from '../model/events.ts';
+import { choice, listenerField, offsetField, partitionField } from '../model/fields.ts';
+import { expectations } from '../model/results.ts';
+import { KiB, MiB } from '../model/units.ts';
+
+const properties = z
+  .record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String))
+  .default({});
+
+const timeoutSeconds = z.number().positive().max(600).default(30);
+const background = z.boolean().default(false).describe('Goes on beside the later steps.');
+
+export const clusterSchema = z.strictObject({
+  brokers: z.int().min(1).max(9).default(1),
+  controllers: z.int().min(0).max(5).default(0).describe('With 0, broker 1 is the controller.'),
+  logDirs: z.int().min(1).max(8).default(1).describe('For each broker. Each is a disk.'),
+  diskMiB: z.int().min(320).max(1_000_000).default(512).describe('The size of each disk.'),
+  replication: choice(listenerNames).default('plaintext').describe('The protocol between brokers.'),
+  faultableMetadata: z.boolean().default(false).describe('Puts the metadata log on a disk too.'),
+  properties: properties.describe('Broker settings. Those in --server-props outrank them.'),
+});
+
+const topicSchema = z.strictObject({
+  partitions: z.int().min(1).max(2000).default(1),
+  replicas: z.int().min(1).default(1),
+  config: properties,
+});
+
+const produceSchema = z.strictObject({
+  partition: partitionField,
+  topic: z.string().optional().describe('Instead of one partition, each of this topic.'),
+  listener: listenerField,
+  records: z.int().positive().max(1e9).default(4096).describe('For each partition.'),
+  recordBytes: z.int().min(MIN_RECORD_BYTES).max(MiB).default(KiB),
+  batchBytes: z
+    .int()
+    .min(1)
+    .max(MiB)
+    .default(16 * KiB),
+  acks: z.union([z.literal(1), choice(['all'])], { error: 'expected 1 or all' }).default('all'),
+  rate: z.number().positive().optional().describe('Records a second, for each partition.'),
+  timeoutSeconds,
+  background,
+});
+
+const consumeSchema = z.strictObject({
+  partition: partitionField,
+  topic: z.string().optional().describe('Instead of one partition, each of this topic.'),
+  listener: listenerField,
+  from: offsetField.default(0),
+  attempts: z.int().positive().default(5).describe('It gives up after this many failed fetches.'),
+  backoffMs: z.int().nonnegative().default(0),
+  fetchBytes: z
+    .int()
+    .positive()
+    .max(50 * MiB)
+    .default(MiB),
+  timeoutSeconds,
+  background,
+});
+
+const actions = {
+  produce: produceSchema.describe('Writes numbered records.'),
+  consume: consumeSchema.describe("Reads to the partition's end, and checks each batch's CRC."),
+  inject: faultSchema,
+  heal: z.strictObject({}).describe('Heals every fault, and restarts what they brought down.'),
+};
+
+function oneOf<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodObject<{ -readonly [Key in keyof Shape]: z.ZodOptional<Shape[Key]> }, z.core.$strict> {
+  const message = `expected exactly one of ${Object.keys(shape).join(', ')}`;
+  const one = (step: object): boolean => Object.keys(step).length === 1;
+  return z
+    .strictObject(shape)
+    .partial()
+    .refine(one, { message, when: ({ issues }) => issues.length === 0 });
+}
+
+const actionSchema = oneOf(actions);
+const stepSchema = oneOf({
+  ...actions,
+  together: z.array(actionSchema).min(1).describe('Steps that run at the same time.'),
+});
+
+export const scenarioSchema = z.strictObject({
+  description: z.string().default(''),
+  cluster: clusterSchema.prefault({}),
+  topics: z
+    .record(z.string().regex(/^[\w.-]{1,200}$/, 'expected a topic name'), topicSchema)
+    .prefault({ orders: {} }),
+  steps: z.array(stepSchema).min(1).max(1000),
+  expect: z
+    .array(choice(expectations))
+    .default([])
+    .describe('Anomalies that the scenario sets out to show.'),
+});
+
+export type Step = z.output<typeof stepSchema>;
+export type ScenarioDocument = z.output<typeof scenarioSchema>;
+
+export interface Scenario extends ScenarioDocument {
+  name: string;
+}

@@ -1,0 +1,35 @@
+import { styleText } from 'node:util';
+import type { Status, Verdict } from '../model/results.ts';
+
+type Colour = 'red' | 'yellow' | 'green' | 'magenta';
+
+const colours: Record<Status | Verdict, Colour> = {
+  pass: 'green',
+  correct: 'green',
+  known: 'yellow',
+  fail: 'red',
+  misclassified: 'red',
+  silent: 'red',
+  inconclusive: 'magenta',
+  'not-triggered': 'magenta',
+};
+
+/** Colour only adds emphasis: the word says it all. */
+export function highlight(word: Status | Verdict, colour: boolean): string {
+  const text = word.toUpperCase();
+  return colour ? styleText(['bold', colours[word]], text, { validateStream: false }) : text;
+}
+
+/** Pads each column to its widest cell. Columns listed in `right` hold numbers. */
+export function table(rows: string[][], right: number[] = []): string[] {
+  const width = (column: number): number =>
+    Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const pad = (cell: string, column: number): string =>
+    right.includes(column) ? cell.padStart(width(column)) : cell.padEnd(width(column));
+  return rows.map((row) => row.map(pad).join('  ').trimEnd());
+}
+
+export function shorten(text: string, length: number): string {
+  const line = text.replace(/\s+/g, ' ');
+  return line.length > length ? `${line.slice(0, length - 3)}...` : line;
+}
