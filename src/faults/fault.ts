@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { DiskFault } from '../disks/disk.ts';
 import type { Lab } from '../lab/lab.ts';
 import type { KafkaNode } from '../lab/node.ts';
 import type { FaultEvent } from '../model/events.ts';
@@ -21,10 +22,14 @@ export interface Injection {
 /** Removes the fault. Restarting a broker that it brought down is the lab's job. */
 export type Heal = () => Promise<void>;
 
-/** In `options`, the `fault` field holds the name, and the description says what it does. */
+/**
+ * In `options`, the `fault` field holds the name, and the description says what it does.
+ * `diskFaults` lists what it asks of a disk, which decides the disks that it can run on.
+ */
 export function defineFault<Schema extends z.ZodObject & z.ZodType<Target & { fault: string }>>(
   options: Schema,
   inject: (injection: Injection, options: z.output<Schema>) => Promise<Heal>,
-): { options: Schema; inject: typeof inject } {
-  return { options, inject };
+  diskFaults: DiskFault['kind'][] = [],
+): { options: Schema; inject: typeof inject; diskFaults: DiskFault['kind'][] } {
+  return { options, inject, diskFaults };
 }

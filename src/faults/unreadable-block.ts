@@ -41,4 +41,5 @@ export const unreadableBlock = defineFault(
     if (options.evict) await until(landed, patience);
     return () => fault.heal();
   },
+  ['bad-blocks'],
 );
