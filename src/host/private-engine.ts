@@ -83,7 +83,9 @@ async function start(): Promise<void> {
 async function stop(): Promise<void> {
   const daemons = taggedProcesses(TAG).filter((pid) => readProc(pid, 'comm') === 'dockerd\n');
   for (const pid of daemons) signalProcess(pid, 'SIGTERM');
-  await until(() => !daemons.some(isAlive), { timeoutMs: 5000 });
+  // Once it has saved its state, it idles for another second.
+  const saved = (): boolean => readFileSync(LOG, 'utf8').includes('Daemon shutdown complete');
+  await until(() => !daemons.some(isAlive) || saved(), { timeoutMs: 5000 });
   await killTagged(TAG);
   // A stale file can name a process that has since taken the number, and dockerd then refuses.
   for (const file of ['dockerd.pid', 'exec/containerd/containerd.pid']) {

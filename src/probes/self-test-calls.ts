@@ -5,8 +5,9 @@ import * as fs from 'node:fs';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 
 export interface KnownCalls {
-  /** `process.hrtime` just before the failed pread64, in nanoseconds. */
-  preadAt: number;
+  /** `process.hrtime` on each side of the failed pread64, in nanoseconds. */
+  beforePread: number;
+  afterPread: number;
   /** Of the connection that was reset. */
   localPort: number;
   remotePort: number;
@@ -30,8 +31,9 @@ await once(process.stdin, 'data');
 process.setuid?.(uid);
 
 // Reading unmapped memory gives EIO.
-const preadAt = Number(process.hrtime.bigint());
+const beforePread = Number(process.hrtime.bigint());
 failing(() => fs.readSync(memory, Buffer.alloc(1), 0, 1, preadPosition));
+const afterPread = Number(process.hrtime.bigint());
 
 // Between two file systems, Node copies with sendfile.
 failing(() => fs.copyFileSync('/bin/sh', `/proc/self/fd/${copy}`));
@@ -43,7 +45,7 @@ const client = connect(localPort, '127.0.0.1');
 const connected = once(client, 'connect');
 const [accepted] = (await once(server, 'connection')) as [Socket];
 await connected;
-const calls: KnownCalls = { preadAt, localPort, remotePort: client.localPort ?? 0 };
+const calls: KnownCalls = { beforePread, afterPread, localPort, remotePort: client.localPort ?? 0 };
 client.resetAndDestroy();
 await once(accepted, 'error');
 fs.writeSync(1, JSON.stringify(calls));

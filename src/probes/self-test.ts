@@ -59,6 +59,8 @@ export function checkSelfTest(calls: KnownCalls | null, seen: Observed): SelfTes
     return fail('a reset connection');
   }
   const historyAheadOfHrtimeMs = now() - Number(process.hrtime.bigint()) / 1e6;
-  const clockOffsetMs = (calls.preadAt - pread.nanoseconds) / 1e6 + historyAheadOfHrtimeMs;
+  // The two clocks are one, unless the machine has been suspended.
+  const hrtime = Math.min(Math.max(pread.nanoseconds, calls.beforePread), calls.afterPread);
+  const clockOffsetMs = (hrtime - pread.nanoseconds) / 1e6 + historyAheadOfHrtimeMs;
   return { passed: true, clockOffsetMs };
 }

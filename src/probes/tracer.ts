@@ -90,6 +90,11 @@ export class Tracer {
     return tracer;
   }
 
+  /** Runs more programs on the same brokers, until they are stopped or the scope is closed. */
+  alongside(scope: Scope, programs: Programs): Promise<Bpftrace> {
+    return Bpftrace.start(scope, this.#options.machine, this.#options.traced, programs);
+  }
+
   /** Brings the history up to date with everything that the kernel has seen so far. */
   async flush(): Promise<void> {
     await this.#bpftrace?.report();

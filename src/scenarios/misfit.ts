@@ -56,7 +56,9 @@ export function matchKeyCase(data: unknown, shape: Shape | undefined): unknown {
 
 export function explainMisfit({ issues }: z.ZodError, document: unknown, root: Shape): Misfit {
   // A misspelt key also leaves a field missing. The spelling is the cause.
-  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
+  const issue = issues.reduce((first, next) =>
+    next.code === 'unrecognized_keys' && first.code !== next.code ? next : first,
+  );
   let [data, shape, parent] = [document, root as Shape | undefined, undefined as Shape | undefined];
   for (const key of issue.path) {
     [parent, shape] = [shape, partOf(shape, data, key)];
