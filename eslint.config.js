@@ -9,7 +9,7 @@ const levels = [
   ['disks', 'probes'],
   ['lab'],
   ['faults', 'workloads'],
-  ['scenarios'],
+  ['scenarios', 'zerocopy'],
   ['jobs'],
   ['cli'],
 ];
@@ -53,7 +53,7 @@ export default defineConfig(
   js.configs.recommended,
   tseslint.configs.recommended,
   {
-    files: ['{src,bench,scripts}/**/*.ts'],
+    files: ['{src,bench,scripts,examples}/**/*.ts'],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

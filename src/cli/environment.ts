@@ -24,3 +24,8 @@ export function wantsColour(): boolean {
 export function addSystemPaths(): void {
   env.PATH = `${env.PATH}:/usr/local/sbin:/usr/sbin:/sbin`;
 }
+
+/** The file that GitHub Actions shows on a job's page. */
+export function stepSummaryPath(): string | undefined {
+  return env.GITHUB_STEP_SUMMARY || undefined;
+}

@@ -7,10 +7,12 @@ import { exitCodes, reportError } from './exit.ts';
 import { addList } from './list.ts';
 import { addLogs } from './logs.ts';
 import { addRun } from './run.ts';
+import { addZeroCopy } from './zerocopy.ts';
 
 const examples = `
 Examples:
   sudo sendfault run           break one block, and get a verdict for each listener
+  sudo sendfault zerocopy      check that records still leave by sendfile
   sendfault logs server.log    find storage faults in a broker's log
   sendfault doctor             see what this machine lacks`;
 
@@ -24,6 +26,7 @@ const program = new Command('sendfault')
   .exitOverride();
 
 addRun(program);
+addZeroCopy(program);
 addLogs(program);
 addList(program);
 addDoctor(program);

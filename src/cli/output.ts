@@ -1,11 +1,14 @@
+import { appendFile } from 'node:fs/promises';
+import { messageOf, UserError } from '../model/errors.ts';
 import type { Status } from '../model/results.ts';
 import type { Case } from '../views/junit.ts';
-import { sudoUser } from './environment.ts';
+import { stepSummaryPath, sudoUser } from './environment.ts';
 import { exitCodes } from './exit.ts';
 
 export interface OutputOptions {
   json?: boolean;
   junit?: string;
+  markdown?: string;
 }
 
 export function printJson(document: unknown): void {
@@ -26,4 +29,18 @@ export async function deliver(
   const { junit } = await import('../views/junit.ts');
   const { writeOwnedFile } = await import('../history/run-folder.ts');
   await writeOwnedFile(options.junit, junit(suite.name, suite.cases), sudoUser());
+}
+
+/** Writes the summary to --markdown, and adds it to the job's page on GitHub Actions. */
+export async function deliverMarkdown(options: OutputOptions, markdown: string): Promise<void> {
+  const { writeOwnedFile } = await import('../history/run-folder.ts');
+  if (options.markdown !== undefined) await writeOwnedFile(options.markdown, markdown, sudoUser());
+  const summary = stepSummaryPath();
+  if (summary === undefined) return;
+  await appendFile(summary, markdown).catch((error: unknown) => {
+    throw new UserError(
+      `Could not write ${summary}: ${messageOf(error)}`,
+      'Check GITHUB_STEP_SUMMARY.',
+    );
+  });
 }

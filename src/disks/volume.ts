@@ -63,8 +63,12 @@ export class Volume {
     return deviceRanges(await this.#scope.run('filefrag', ['-s', '-v', '-b4096', file]), range);
   }
 
-  /** Drops one file from the page cache. Dirty, mapped and in-flight pages stay. */
+  /** Writes one file out, and drops it from the page cache. Mapped and in-flight pages stay. */
   async evict(file: string): Promise<void> {
+    const handle = await open(file);
+    // On a failing disk, what is clean can still be dropped.
+    await handle.datasync().catch(() => undefined);
+    await handle.close();
     await this.#scope.run('dd', [`if=${file}`, 'iflag=nocache', 'count=0', 'status=none']);
   }
 

@@ -37,6 +37,10 @@ export class Performer {
     this.injector = new Injector(lab);
   }
 
+  async performAll(steps: Step[]): Promise<void> {
+    for (const step of steps) await this.perform(step);
+  }
+
   async perform(step: Step): Promise<void> {
     this.#lab.scope.signal.throwIfAborted();
     if (step.together) await allEnded(step.together.map((inner) => this.perform(inner)));

@@ -68,7 +68,7 @@ export class Trial {
   static async run(scenario: Scenario, setting: TrialSetting): Promise<ScenarioResult> {
     const trial = await Trial.start(scenario, setting);
     return trial.closeAfter(async () => {
-      for (const step of scenario.steps) await trial.performer.perform(step);
+      await trial.performer.performAll(scenario.steps);
       return trial.finish();
     });
   }

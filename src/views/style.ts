@@ -1,5 +1,6 @@
 import { styleText } from 'node:util';
 import type { Status, Verdict } from '../model/results.ts';
+import { printable } from '../model/text.ts';
 
 type Colour = 'red' | 'yellow' | 'green' | 'magenta';
 
@@ -32,4 +33,16 @@ export function table(rows: string[][], right: number[] = []): string[] {
 export function shorten(text: string, length: number): string {
   const line = text.replace(/\s+/g, ' ');
   return line.length > length ? `${line.slice(0, length - 3)}...` : line;
+}
+
+/** The first row is the header. Cells are escaped, so that users' text stays text. */
+export function markdownTable([header = [], ...rows]: string[][]): string[] {
+  const line = (cells: string[]): string => `| ${cells.map(markdownText).join(' | ')} |`;
+  return [line(header), `|${' --- |'.repeat(header.length)}`, ...rows.map(line)];
+}
+
+export function markdownText(text: string): string {
+  return printable(text)
+    .replace(/\s+/g, ' ')
+    .replace(/[\\`*_[\]<>|&~]/g, '\\$&');
 }

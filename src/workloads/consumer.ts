@@ -74,7 +74,8 @@ export async function readBack(lab: Lab, partition: string): Promise<void> {
   }
 }
 
-async function fetchOnce(
+/** One fetch from the leader, with its batches checked. */
+export async function fetchOnce(
   leader: LeaderWire,
   { partition, listener, fetchBytes }: Pick<ConsumePlan, 'partition' | 'listener' | 'fetchBytes'>,
   offset: number,

@@ -1,0 +1,79 @@
+import { openSite, type SiteOptions } from '../lab/site.ts';
+import type { ListenerName } from '../model/events.ts';
+import { worstStatus } from '../model/results.ts';
+import { KiB, MiB } from '../model/units.ts';
+import { withCleanUp } from '../model/wait.ts';
+import type { CacheState, ExplainResult, ZeroCopyResult } from '../model/zerocopy.ts';
+import { scenarioSchema } from '../scenarios/schema.ts';
+import { Trial } from '../scenarios/trial.ts';
+import { explain } from '../zerocopy/explain.ts';
+import { survey } from '../zerocopy/survey.ts';
+import { atWorkplace, type JobOptions, type Workplace } from './workplace.ts';
+
+export interface ZeroCopyOptions extends JobOptions {
+  /** The least share of plaintext record bytes that must leave by sendfile. By default, 0.99. */
+  minRatio?: number | undefined;
+  /** With 2 or more, replication is judged too. */
+  brokers?: number | undefined;
+  /** The protocol between brokers. */
+  replication?: ListenerName | undefined;
+  cache?: CacheState | 'both' | undefined;
+  /** Leaves out the CPU measurements, which take most of the time. */
+  gateOnly?: boolean | undefined;
+}
+
+export const ZEROCOPY_FILE = 'zerocopy.json';
+
+/** Does this build, with these settings, still send records by sendfile, and at what cost? */
+export function zerocopy(options: ZeroCopyOptions = {}): Promise<ZeroCopyResult> {
+  return atWorkplace(options, async (workplace) => {
+    const result = await gateZeroCopy(workplace, options);
+    await workplace.runFolder.write(ZEROCOPY_FILE, result);
+    return result;
+  });
+}
+
+export async function gateZeroCopy(
+  { site, runFolder, info }: Workplace,
+  options: ZeroCopyOptions,
+): Promise<ZeroCopyResult> {
+  const { minRatio = 0.99, brokers = 1, replication, cache = 'warm', gateOnly = false } = options;
+  const caches: CacheState[] = gateOnly ? [] : cache === 'both' ? ['warm', 'cold'] : [cache];
+  const scenario = scenarioSchema.parse({
+    description: 'Fetch on each listener, and see how the records leave',
+    // Followers must have everything before their bytes are counted.
+    cluster: { brokers, replication, properties: { 'min.insync.replicas': brokers } },
+    topics: { orders: { replicas: brokers, config: { 'segment.bytes': 16 * MiB } } },
+    // A little under 16 KiB a batch, as a producer with default settings sends.
+    steps: [{ produce: { records: gateOnly ? 8 * KiB : 64 * KiB, recordBytes: 1000 } }],
+  });
+  const { progress } = site;
+  const policy = { known: [], strict: true };
+  const setting = { site, runFolder, folder: 'zerocopy', policy, progress, stockJvm: !gateOnly };
+  const trial = await Trial.start({ name: 'zerocopy', ...scenario }, setting);
+  return trial.closeAfter(async () => {
+    const fill = (): Promise<void> => trial.performer.performAll(scenario.steps);
+    const plan = { partition: 'orders-0', fill, minRatio, caches, progress };
+    const listeners = await survey(trial.lab, plan);
+    trial.lab.scope.signal.throwIfAborted();
+    trial.lab.emit({ type: 'end' });
+    const { doubts, overridden } = trial.result();
+    return {
+      ...info,
+      // Blind probes see no sendfile, which must not read as a regression.
+      status: doubts.length > 0 ? 'inconclusive' : worstStatus(listeners.map((one) => one.status)),
+      reasons: doubts.length > 0 ? doubts : listeners.flatMap(({ reason }) => reason ?? []),
+      ...{ runDir: runFolder.path, minRatio, listeners, overridden },
+      seconds: (Date.now() - Date.parse(info.startedAt)) / 1000,
+    };
+  });
+}
+
+/** Shows the mechanism apart from Kafka, in the JVM that the brokers would get. */
+export async function explainZeroCopy(options: SiteOptions = {}): Promise<ExplainResult> {
+  const site = await openSite(options);
+  return withCleanUp(
+    () => explain(site),
+    () => site.close(),
+  );
+}
