@@ -4,6 +4,7 @@ import { reportError } from '../src/cli/exit.ts';
 import { installPackages } from '../src/host/apt.ts';
 import { findProgram } from '../src/host/programs.ts';
 import { missingPackages } from '../src/jobs/doctor.ts';
+import { guestPrograms } from './guest/programs.ts';
 
 /** What tests and benchmarks run or compare with, and the package that has it. */
 const developmentPrograms: Record<string, string> = {
@@ -12,7 +13,10 @@ const developmentPrograms: Record<string, string> = {
 
 addSystemPaths();
 try {
-  const forDevelopment = Object.entries(process.argv.includes('--dev') ? developmentPrograms : {})
+  const forDevelopment = Object.entries({
+    ...(process.argv.includes('--dev') ? developmentPrograms : {}),
+    ...(process.argv.includes('--guest') ? guestPrograms : {}),
+  })
     .filter(([program]) => findProgram(program) === null)
     .map(([, debianPackage]) => debianPackage);
   await installPackages([...(await missingPackages(machine())), ...forDevelopment], console.error);

@@ -27,7 +27,13 @@ export function withLabOptions(command: Command): Command {
     .option('--overlay <path>', 'a jar or class folder to put first on the class path', collect)
     .option('--java <jdk>', "a JDK's major version or folder (default: the base image's)")
     .option('--server-props <file>', 'your server.properties; the lab overrides what it must')
-    .addOption(new Option('--disk <kind>', 'the faultable disk').choices(['auto', 'fuse']))
+    .addOption(
+      new Option('--disk <kind>', 'the faultable disk (default: auto)').choices([
+        'auto',
+        'dust',
+        'fuse',
+      ]),
+    )
     .addOption(
       new Option('--fs <type>', 'its file system (default: ext4)').choices(['ext4', 'xfs']),
     )

@@ -7,7 +7,7 @@ import type { DiskKind, FileSystem } from '../model/results.ts';
 import { BLOCK_BYTES } from '../model/units.ts';
 import type { Disk } from './disk.ts';
 import { deviceRanges } from './extents.ts';
-import { FuseDisk } from './fuse-disk.ts';
+import { createDisk } from './kinds.ts';
 
 export interface VolumeSpec {
   disk: DiskKind;
@@ -50,7 +50,7 @@ export class Volume {
     const image = join(scope.folder, 'image');
     await writeFile(image, '');
     await truncate(image, spec.sizeBytes);
-    const disk = await FuseDisk.create(scope, image, (error) => parent.abort(error));
+    const disk = await createDisk(spec.disk, scope, image, (error) => parent.abort(error));
     await scope.run(`mkfs.${spec.fs}`, [...fileSystems[spec.fs].mkfs, disk.device]);
     const volume = new Volume(scope, disk, spec.fs, (await stat(disk.device)).rdev);
     scope.add({ kind: 'mount', path: volume.path });

@@ -23,6 +23,11 @@ export async function importImage(engine: Engine, tar: string, name: string): Pr
   await finish(engine, importing).catch(engineFailure(`import image ${name}`));
 }
 
+/** Takes in images as another engine exports them. */
+export async function loadImage(engine: Engine, tar: NodeJS.ReadableStream): Promise<void> {
+  await finish(engine, engine.docker.loadImage(tar)).catch(engineFailure('load an image'));
+}
+
 export async function pullImage(engine: Engine, name: string): Promise<void> {
   await finish(engine, engine.docker.pull(name)).catch((error: unknown) => {
     throw new UserError(

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { codeOf, UserError } from '../model/errors.ts';
 import { until } from '../model/wait.ts';
 import { attempt, run } from './command.ts';
+import { removeTable } from './device-mapper.ts';
 import { removeContainer } from './engine.ts';
 import { leavePrivateEngine } from './private-engine.ts';
 import { killTagged } from './processes.ts';
@@ -18,6 +19,7 @@ export type Resource =
   | { kind: 'engine'; user: string }
   | { kind: 'mount'; path: string }
   | { kind: 'loop'; backingFile: string }
+  | { kind: 'dm-table'; name: string }
   | { kind: 'read-ahead'; path: string; kib: string; backingFile: string }
   | { kind: 'folder'; path: string }
   | { kind: 'reservation'; folder: string; holder: string };
@@ -36,6 +38,8 @@ export async function undo(resource: Resource): Promise<void> {
       return unmount(resource.path);
     case 'loop':
       return detachLoop(resource.backingFile);
+    case 'dm-table':
+      return removeTable(resource.name, BUSY_TIMEOUT_MS);
     case 'read-ahead':
       if (loopDevices(resource.backingFile).length > 0) writeFileSync(resource.path, resource.kib);
       return;

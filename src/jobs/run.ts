@@ -1,8 +1,10 @@
 import { availableParallelism } from 'node:os';
 import { RESULT_FILE } from '../history/run-folder.ts';
+import { checkRoot } from '../lab/requirements.ts';
 import type { HistoryEvent } from '../model/events.ts';
 import { type RunResult, type ScenarioResult, worstStatus } from '../model/results.ts';
 import { inLanes } from '../model/wait.ts';
+import { diskFor } from '../scenarios/disk-choice.ts';
 import { loadKnownDefects } from '../scenarios/known.ts';
 import { loadScenarios } from '../scenarios/load.ts';
 import type { Scenario } from '../scenarios/schema.ts';
@@ -30,6 +32,9 @@ export interface RunOptions extends JobOptions, VerdictOptions {
 /** Runs each scenario in a fresh lab, and judges it. */
 export async function run(options: RunOptions = {}): Promise<RunResult> {
   const scenarios = await loadScenarios(options.scenarios ?? [], options.set);
+  checkRoot();
+  // Refuses --disk dust before any scenario has taken time.
+  for (const scenario of scenarios) await diskFor(scenario, options.disk);
   return atWorkplace(options, async (workplace) =>
     conclude(workplace, await runScenarios(workplace, scenarios, options)),
   );

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync, readlinkSync } from 'node:fs';
+import { dustObstacle } from '../disks/dust-support.ts';
 import { attempt } from '../host/command.ts';
 import { connectEngine, findRunningEngine } from '../host/engine.ts';
 import type { Machine } from '../host/machine.ts';
@@ -11,7 +12,7 @@ import { compareVersions } from '../model/versions.ts';
 export interface Requirement {
   name: string;
   /** What needs it. A run checks only those that it is sure to need. */
-  neededFor: 'probes' | 'labs' | 'xfs' | 'downloads' | 'partitions';
+  neededFor: 'probes' | 'labs' | 'dust' | 'xfs' | 'downloads' | 'partitions';
   /** The Debian packages that would meet it. */
   packages?: string[];
   /** Says what it found, or throws a `UserError`. */
@@ -114,6 +115,12 @@ function checkDevices(): string {
   return 'FUSE and loop';
 }
 
+/** Never a failure: the portable disk gives every fault. */
+async function describeDust(): Promise<string> {
+  const obstacle = await dustObstacle(false);
+  return obstacle ? `runs use the portable disk. ${obstacle.message}` : 'available';
+}
+
 export const requirements: Requirement[] = [
   { name: 'root', neededFor: 'probes', check: checkRoot },
   { name: 'kernel', neededFor: 'probes', check: checkKernel },
@@ -123,6 +130,7 @@ export const requirements: Requirement[] = [
   { name: 'docker', neededFor: 'labs', packages: ['docker.io'], check: checkDocker },
   { name: 'devices', neededFor: 'labs', check: checkDevices },
   programs('labs', 'e2fsprogs', ['mkfs.ext4', 'filefrag']),
+  { name: 'dm-dust', neededFor: 'dust', check: describeDust },
   programs('xfs', 'xfsprogs', ['mkfs.xfs', 'xfs_io']),
   programs('downloads', 'maven', ['mvn']),
   programs('downloads', 'mmdebstrap', ['mmdebstrap']),

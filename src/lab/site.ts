@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { release } from 'node:os';
+import type { DiskChoice } from '../disks/kinds.ts';
 import { Cache } from '../host/cache.ts';
 import { type Engine, openEngine } from '../host/engine.ts';
 import { Scope } from '../host/journal.ts';
@@ -23,7 +24,7 @@ export interface SiteOptions extends Machine {
   java?: string | undefined;
   /** The path of a server.properties file. */
   serverProps?: string | undefined;
-  disk?: 'auto' | 'fuse' | undefined;
+  disk?: DiskChoice | undefined;
   fs?: FileSystem | undefined;
   /** Decides the bytes of the records. */
   seed?: number | undefined;

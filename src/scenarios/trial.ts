@@ -7,6 +7,7 @@ import type { HistoryEvent } from '../model/events.ts';
 import type { ScenarioResult } from '../model/results.ts';
 import { MiB, now } from '../model/units.ts';
 import { type Progress, withCleanUp } from '../model/wait.ts';
+import { diskFor } from './disk-choice.ts';
 import { Performer } from './performer.ts';
 import type { Scenario } from './schema.ts';
 
@@ -49,14 +50,15 @@ export class Trial {
   static async start(scenario: Scenario, setting: TrialSetting): Promise<Trial> {
     const { site, runFolder, folder, progress, onEvent, stockJvm = false } = setting;
     const startedAt = now();
+    const disk = await diskFor(scenario, site.options.disk);
     const judge = new Judge();
     const evidence = await runFolder.startHistory(folder);
     evidence.recorder.follow((event) => judge.add(event));
     if (onEvent) evidence.recorder.follow(onEvent);
-    progress(`Starting Kafka ${site.build.version}`);
+    progress(`Starting Kafka ${site.build.version} on the ${disk} disk`);
     const cluster = { ...scenario.cluster, diskBytes: scenario.cluster.diskMiB * MiB };
     try {
-      const lab = await Lab.start(site, { ...scenario, cluster, disk: 'fuse', stockJvm }, evidence);
+      const lab = await Lab.start(site, { ...scenario, cluster, disk, stockJvm }, evidence);
       return new Trial(lab, judge, scenario, setting, startedAt);
     } catch (error) {
       evidence.recorder.close();

@@ -1,0 +1,91 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { release } from 'node:os';
+import { promisify } from 'node:util';
+import { STATE_DIR } from '../../src/host/machine.ts';
+import { accepts } from '../../src/host/private-engine.ts';
+import { BLOCK_BYTES } from '../../src/model/units.ts';
+import { until } from '../../src/model/wait.ts';
+import { tracesOf } from '../disks/contract.ts';
+import { assertRefused, eventually, sendfault, start } from '../support/cli.ts';
+import { verdictsOf } from '../support/verdicts.ts';
+
+const ENGINE = '/var/run/docker.sock';
+const output = async (program, ...args) => (await promisify(execFile)(program, args)).stdout.trim();
+
+/** What the system's own tools show while the first scenario's fault is in place. */
+async function lookAtFault(running) {
+  const announced = () => running.stderr.includes('Injected: ') || running.code !== undefined;
+  await until(announced, { timeoutMs: Infinity, intervalMs: 50 });
+  assert.equal(running.code, undefined, running.stderr);
+  // Stopped, the run cannot heal the fault while we look.
+  running.child.kill('SIGSTOP');
+  try {
+    const [name, table] = (await output('dmsetup', 'table', '--target', 'dust')).split(': ');
+    const mounted = await output('findmnt', '-nfo', 'TARGET', '--source', `/dev/mapper/${name}`);
+    return {
+      name,
+      table,
+      status: await output('dmsetup', 'status', name),
+      badBlocks: await output('dmsetup', 'message', name, '0', 'listbadblocks'),
+      extents: await output('filefrag', '-v', `${mounted}/kafka/orders-0/${'0'.repeat(20)}.log`),
+    };
+  } finally {
+    running.child.kill('SIGCONT');
+  }
+}
+
+describe('sendfault run --disk dust', () => {
+  let result, seen;
+
+  before(async () => {
+    await eventually(() => accepts(ENGINE), "the guest's Docker engine");
+    const options = ['--disk', 'dust', '--jobs', '1', '--json', '--out', '/exchange/dust'];
+    const running = start(['run', ...options]);
+    running.child.stderr.pipe(process.stderr);
+    seen = await lookAtFault(running);
+    const { code, stdout, stderr } = await running.done;
+    assert.equal(code, 0, stderr + stdout);
+    result = JSON.parse(stdout);
+  });
+
+  it('gives the verdicts of the portable disk', () => {
+    const portable = JSON.parse(readFileSync('/exchange/portable/result.json', 'utf8'));
+    assert.deepEqual([result.disk, portable.disk], ['dust', 'fuse']);
+    assert.deepEqual(verdictsOf(result), verdictsOf(portable));
+    assert.equal(result.status, 'known');
+  });
+
+  it('has dmsetup show a dust table whose one bad block is the one that the broker hit', () => {
+    assert.match(seen.table, /^0 \d+ dust 7:\d+ 0 4096$/);
+    assert.match(seen.status, /fail_read_on_bad_block/);
+    const inFile = result.scenarios[0].faults[0].range.start / BLOCK_BYTES;
+    const [first, , physical] = [...seen.extents.matchAll(/^ *\d+: *(\d+)\.\. *(\d+): *(\d+)/gm)]
+      .map((row) => row.slice(1).map(Number))
+      .find(([, last]) => inFile <= last);
+    assert.equal(seen.badBlocks, String(physical + inFile - first));
+  });
+
+  it("ran on Debian's kernel, on pure cgroup v2, in an engine that was running already", async () => {
+    assert.equal(result.versions.kernel, release());
+    assert.match(readFileSync('/proc/version', 'utf8'), /Debian/);
+    assert.match(readFileSync('/proc/self/cgroup', 'utf8'), /^0::\S+\n$/);
+    assert.ok(!existsSync(`${STATE_DIR}/engine`), 'a private engine was started');
+    assert.ok(await accepts(ENGINE));
+  });
+
+  it('leaves no table, mount or container', async () => {
+    assert.equal(await output('dmsetup', 'ls'), 'No devices found');
+    assert.deepEqual(tracesOf(seen.name.split('-')[1]), []);
+    assert.equal(await output('find', '/var/lib/docker/containers', '-mindepth', '1'), '');
+  });
+});
+
+// Lockdown lasts until the next boot, so this comes last.
+describe('a kernel in lockdown', () => {
+  it('is refused by name', async () => {
+    writeFileSync('/sys/kernel/security/lockdown', 'confidentiality');
+    assertRefused(await sendfault(['run']), /kernel is in lockdown/);
+  });
+});
