@@ -5,6 +5,9 @@ set -e
 cluster=$1
 shift
 
+# An image may use these to load agents, which would listen or report beyond loopback.
+unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
+
 # With RECORD_CLASSES, each JVM lists the classes it loads. Later runs start from an archive of them.
 if [ ! -e /scratch/formatted ]; then
   "$@" ${RECORD_CLASSES:+-XX:DumpLoadedClassList=/scratch/format.classes} \

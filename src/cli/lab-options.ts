@@ -23,7 +23,7 @@ export function numberFrom(
 /** The options of every command that starts brokers. */
 export function withLabOptions(command: Command): Command {
   return command
-    .option('--kafka <build>', 'a version, a Kafka .tgz or a folder (default: 4.3.1)')
+    .option('--kafka <build>', 'a version, a Kafka .tgz, a folder or image:REF (default: 4.3.1)')
     .option('--overlay <path>', 'a jar or class folder to put first on the class path', collect)
     .option('--java <jdk>', "a JDK's major version or folder (default: the base image's)")
     .option('--server-props <file>', 'your server.properties; the lab overrides what it must')

@@ -51,6 +51,9 @@ export class Container {
         Cmd: [],
         User: `${spec.uid}:${spec.uid}`,
         Env: Object.entries(spec.env ?? {}).map(([key, value]) => `${key}=${value}`),
+        // An image's own health check would call on whatever broker the host has at its port.
+        Healthcheck: { Test: ['NONE'] },
+        WorkingDir: '/',
         Labels: { sendfault: scope.name },
         HostConfig: {
           NetworkMode: 'host',

@@ -5,12 +5,14 @@ import { type Engine, engineFailure, statusOf } from './engine.ts';
 export interface ImageFacts {
   id: string;
   env: string[];
+  /** `repository@digest` for each registry that it came from. */
+  digests: string[];
 }
 
 export async function findImage({ docker }: Engine, name: string): Promise<ImageFacts | null> {
   try {
-    const { Id, Config } = await docker.getImage(name).inspect();
-    return { id: Id, env: Config.Env ?? [] };
+    const { Id, Config, RepoDigests } = await docker.getImage(name).inspect();
+    return { id: Id, env: Config.Env ?? [], digests: RepoDigests ?? [] };
   } catch (error) {
     return statusOf(error) === 404 ? null : engineFailure(`inspect image ${name}`)(error);
   }

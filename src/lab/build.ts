@@ -16,11 +16,14 @@ export interface Build extends KafkaInfo {
   /** Paths inside the container. */
   classPath: string[];
   mounts: Mount[];
+  /** The id of the image that holds the jars and their Java, if the build is an image. */
+  image?: string;
 }
 
 const BROKER_JAR = /^kafka_2\.1\d-(\d.*)\.jar$/;
 const NOT_RUNTIME_JAR = /-(test|sources|javadoc|scaladoc|test-fixtures)\.jar$/;
-const KINDS_FIX = 'Give --kafka a version such as 4.3.1, a Kafka .tgz, or a folder with its jars.';
+const KINDS_FIX =
+  'Give --kafka a version such as 4.3.1, a Kafka .tgz, a folder with its jars, or image:REF.';
 
 /** `kafka` is a version, an archive or a folder. Overlays go first on the class path. */
 export async function prepareBuild(
@@ -35,16 +38,23 @@ export async function prepareBuild(
     ? await releaseJars(downloader, supported(/^\d+\.\d+$/.test(kafka) ? `${kafka}.0` : kafka))
     : await collectJars(scope, kafka);
   const jars = (await readdir(folder)).filter((name) => name.endsWith('.jar')).sort();
-  const version = jars.map((name) => BROKER_JAR.exec(name)?.[1]).find(Boolean);
-  if (version === undefined) {
-    throw new UserError(`${kafka} holds no Kafka broker: there is no kafka_2.13 jar.`, KINDS_FIX);
-  }
   return {
-    version: supported(version),
+    version: brokerVersion(kafka, jars),
     stock: isVersion && overlays.length === 0,
     classPath: [...overlaid.map(({ target }) => target), ...jars.map((jar) => `/kafka/${jar}`)],
     mounts: [{ target: '/kafka', folder }, ...overlaid],
   };
+}
+
+/** The Kafka version that these jars are of. `source` names where they are, for errors. */
+export function brokerVersion(source: string, jars: string[]): string {
+  const version = jars.map((name) => BROKER_JAR.exec(name)?.[1]).find(Boolean);
+  if (version !== undefined) return supported(version);
+  throw new UserError(`${source} holds no Kafka broker: there is no kafka_2.13 jar.`, KINDS_FIX);
+}
+
+export function isRuntimeJar(name: string): boolean {
+  return name.endsWith('.jar') && !NOT_RUNTIME_JAR.test(name);
 }
 
 function supported(version: string): string {
@@ -58,7 +68,7 @@ export async function copyReadable(scope: Scope, sources: string[], to: string):
   await scope.run('cp', [...options, '--', ...sources]);
 }
 
-async function prepareOverlays(scope: Scope, overlays: readonly string[]): Promise<Mount[]> {
+export async function prepareOverlays(scope: Scope, overlays: readonly string[]): Promise<Mount[]> {
   const mounts: Mount[] = [];
   for (const [index, given] of overlays.entries()) {
     const path = resolve(given);
@@ -86,7 +96,7 @@ async function collectJars(scope: Scope, given: string): Promise<string> {
   const jars = new Map<string, string>();
   for (const folder of await jarFolders(root)) {
     for (const name of await readdir(folder)) {
-      if (name.endsWith('.jar') && !NOT_RUNTIME_JAR.test(name)) jars.set(name, join(folder, name));
+      if (isRuntimeJar(name)) jars.set(name, join(folder, name));
     }
   }
   const { folder } = scope.child();

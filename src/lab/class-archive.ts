@@ -14,7 +14,7 @@ export class ClassArchive {
   readonly #downloader: Downloader;
   readonly #entry: string;
   readonly #folder: string | null;
-  /** Users' own builds change too often to be worth it. */
+  /** Users' own builds and images change too often to be worth it. */
   readonly #wanted: boolean;
   #classes: string | null = null;
 
@@ -22,7 +22,7 @@ export class ClassArchive {
     this.#downloader = downloader;
     this.#entry = `classes-${build.version}-${fingerprint(build.classPath, jvm.fingerprint)}`;
     this.#folder = downloader.cache.find(this.#entry);
-    this.#wanted = build.stock && this.#folder === null;
+    this.#wanted = build.stock && build.image === undefined && this.#folder === null;
   }
 
   get mounts(): Mount[] {

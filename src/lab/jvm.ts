@@ -29,9 +29,13 @@ export async function prepareJvm(
   downloader: Downloader,
   engine: Engine,
   java: string | undefined,
+  usersImage?: string,
 ): Promise<Jvm> {
+  if (usersImage !== undefined && java !== undefined) {
+    throw new UserError('An image brings its own Java.', 'Leave out --java, or the image.');
+  }
   const home = java === undefined ? undefined : findHome(java);
-  const { id } = await baseImage(downloader, engine);
+  const id = usersImage ?? (await baseImage(downloader, engine)).id;
   if (home === undefined) return { image: id, java: 'java', mounts: [], fingerprint: id };
 
   const own = fingerprint(home, statSync(join(home, 'lib/modules')).mtimeMs);

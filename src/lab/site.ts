@@ -10,13 +10,14 @@ import type { FileSystem } from '../model/results.ts';
 import { allEnded, type Progress } from '../model/wait.ts';
 import { type Build, DEFAULT_KAFKA, prepareBuild } from './build.ts';
 import { ClassArchive } from './class-archive.ts';
+import { IMAGE_PREFIX, prepareImageBuild } from './image-build.ts';
 import { type Jvm, prepareJvm } from './jvm.ts';
 import { type Properties, readProperties } from './properties.ts';
 import { requireMachine } from './requirements.ts';
 
 /** What every job that starts brokers can be told. */
 export interface SiteOptions extends Machine {
-  /** A version, a Kafka .tgz, or a folder. */
+  /** A version, a Kafka .tgz, a folder, or `image:REF`. */
   kafka?: string | undefined;
   /** Jars or class folders to put first on the class path. */
   overlay?: string[] | undefined;
@@ -61,11 +62,19 @@ export async function openSite(options: SiteOptions): Promise<Site> {
     const cache = await Cache.open(options, scope.signal);
     const downloader = { scope, cache, progress };
     const engineStart = openEngine(scope, options);
+    const { kafka = DEFAULT_KAFKA, overlay = [] } = options;
     const [build, engine] = await allEnded([
-      prepareBuild(downloader, options.kafka ?? DEFAULT_KAFKA, options.overlay ?? []),
+      kafka.startsWith(IMAGE_PREFIX)
+        ? prepareImageBuild(
+            downloader,
+            await engineStart,
+            kafka.slice(IMAGE_PREFIX.length),
+            overlay,
+          )
+        : prepareBuild(downloader, kafka, overlay),
       engineStart,
     ]);
-    const jvm = await prepareJvm(downloader, engine, options.java);
+    const jvm = await prepareJvm(downloader, engine, options.java, build.image);
     const archive = new ClassArchive(downloader, build, jvm);
     const versions = {
       sendfault: ownVersion(),
