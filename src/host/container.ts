@@ -1,8 +1,10 @@
 import { PassThrough, type Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type Docker from 'dockerode';
+import { messageOf, UserError } from '../model/errors.ts';
 import { type Engine, engineFailure, statusOf } from './engine.ts';
 import type { Scope } from './journal.ts';
+import { STATE_DIR } from './machine.ts';
 
 export type Mount =
   | { target: string; folder: string; writable?: boolean }
@@ -68,7 +70,7 @@ export class Container {
           Mounts: spec.mounts.map(toDockerMount),
         },
       })
-      .catch(engineFailure(`create container ${name}`));
+      .catch(creationFailure(name));
     return new Container(name, handle, remove);
   }
 
@@ -118,6 +120,17 @@ export async function runContainer(
   await container.remove();
   scope.signal.throwIfAborted();
   return { exitCode, stdout, stderr };
+}
+
+function creationFailure(name: string): (error: unknown) => never {
+  return (error) => {
+    const unseen = /bind source path does not exist: (\S+)/.exec(messageOf(error))?.[1];
+    if (unseen === undefined) return engineFailure(`create container ${name}`)(error);
+    throw new UserError(
+      `The Docker engine cannot see ${unseen}.`,
+      `Run sendfault on the engine's host, or mount ${STATE_DIR} and the cache from there at the same paths.`,
+    );
+  };
 }
 
 function toDockerMount(mount: Mount): Docker.MountSettings {

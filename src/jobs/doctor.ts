@@ -1,6 +1,6 @@
 import { installPackages } from '../host/apt.ts';
 import type { Machine } from '../host/machine.ts';
-import { requirements } from '../lab/requirements.ts';
+import { type Requirement, requirements } from '../lab/requirements.ts';
 import { UserError } from '../model/errors.ts';
 import type { Progress } from '../model/wait.ts';
 
@@ -17,8 +17,12 @@ export interface Checkup {
 
 /** Checks everything that sendfault can need of this machine. It changes nothing. */
 export function doctor(machine: Machine = {}): Promise<Checkup[]> {
+  return examine(machine, requirements);
+}
+
+function examine(machine: Machine, wanted: Requirement[]): Promise<Checkup[]> {
   return Promise.all(
-    requirements.map(async (requirement): Promise<Checkup> => {
+    wanted.map(async (requirement): Promise<Checkup> => {
       const { name, neededFor, packages = [] } = requirement;
       try {
         const text = await requirement.check(machine, true);
@@ -40,7 +44,8 @@ export function doctor(machine: Machine = {}): Promise<Checkup[]> {
 }
 
 export async function missingPackages(machine: Machine): Promise<string[]> {
-  return (await doctor(machine)).flatMap(({ packages }) => packages);
+  const installable = requirements.filter(({ packages }) => packages);
+  return (await examine(machine, installable)).flatMap(({ packages }) => packages);
 }
 
 /** Installs the packages that the machine lacks. It starts and enables no service. */

@@ -1,4 +1,4 @@
-import { stat } from 'node:fs/promises';
+import { readlink, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Container } from '../host/container.ts';
 import type { Scope } from '../host/journal.ts';
@@ -68,6 +68,7 @@ export class KafkaNode {
     this.#ended = Promise.all([life.exited, this.log.follow(life.stdout)]).then(([code]) =>
       this.#onExit(code),
     );
+    await this.#checkNetwork();
     const options = { timeoutMs: START_TIMEOUT_MS, signal: this.#scope.signal };
     await until(() => this.log.started || !this.isRunning, options);
     if (this.state !== 'starting' || !this.log.started) return;
@@ -118,6 +119,16 @@ export class KafkaNode {
     this.state = state;
     const code = exitCode === undefined ? {} : { exitCode };
     this.#emit({ type: 'broker', broker: this.id, state, ...code });
+  }
+
+  /** Its loopback must be ours, or we would wait for a broker that we can never reach. */
+  async #checkNetwork(): Promise<void> {
+    const theirs = await readlink(`/proc/${this.pid}/ns/net`).catch(() => null);
+    if (theirs === null || theirs === (await readlink('/proc/self/ns/net'))) return;
+    throw new UserError(
+      `Node ${this.id} is in another network namespace than sendfault, and out of its reach.`,
+      "Run sendfault on the Docker engine's host, or give its container --network=host.",
+    );
   }
 
   /** A broker that wrote to some other disk would pass every test. */

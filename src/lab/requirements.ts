@@ -19,7 +19,9 @@ export interface Requirement {
   check(machine: Machine, thorough: boolean): Promise<string> | string;
 }
 
-const MIN_BPFTRACE = '0.17';
+/** The oldest bpftrace that runs the probes, and the newest that they have been tested on. */
+export const BPFTRACE_RANGE = { oldest: '0.17', newest: '0.27' };
+
 const INSTALL_FIX = 'Run "npm run setup" in the checkout, or: sudo sendfault doctor --fix';
 
 /** The kernel gives its first pid namespace a fixed number. */
@@ -50,12 +52,12 @@ function checkKernel(): string {
   demand(
     process.platform === 'linux' && ['x64', 'arm64'].includes(process.arch),
     `This is ${process.platform} on ${process.arch}.`,
-    'Use Linux on x86-64 or arm64. A virtual machine will do.',
+    'Use Linux on x86-64 or arm64. A virtual machine will do, but Docker Desktop will not.',
   );
   demand(
     readlinkSync('/proc/self/ns/pid') === HOST_PID_NAMESPACE,
     "This is a container or a pid namespace, where the kernel's process ids are not ours.",
-    "Run sendfault on the host, or give its container the host's pid namespace (--pid=host).",
+    'Run sendfault on the host, or in a container with --privileged --pid=host --network=host.',
   );
   demand(
     !readOrEmpty('/sys/kernel/security/lockdown').includes('[confidentiality]'),
@@ -75,16 +77,31 @@ function checkKernel(): string {
   return 'BTF and tracefs, no lockdown';
 }
 
-async function checkBpftrace({ bpftrace = 'bpftrace' }: Machine): Promise<string> {
+async function checkBpftrace(
+  { bpftrace = 'bpftrace' }: Machine,
+  thorough: boolean,
+): Promise<string> {
+  const { oldest, newest } = BPFTRACE_RANGE;
   demand(findProgram(bpftrace) !== null, `${bpftrace} is not installed.`, INSTALL_FIX);
   const { stdout, complaint } = await attempt(bpftrace, ['--version']);
   const version = /v(\d[\d.]*)/.exec(stdout)?.[1];
   demand(
-    compareVersions(version ?? '0', MIN_BPFTRACE) >= 0,
+    compareVersions(version ?? '0', oldest) >= 0,
     version ? `bpftrace ${version} is too old.` : `bpftrace does not run: ${complaint}`,
-    `Install bpftrace ${MIN_BPFTRACE} or later, or name one in SENDFAULT_BPFTRACE.`,
+    `Install bpftrace ${oldest} or later, or name one in SENDFAULT_BPFTRACE.`,
   );
-  return version ?? '';
+  if (!thorough) return version ?? '';
+  const isNewer = compareVersions(version?.split('.', 2).join('.') ?? '0', newest) > 0;
+  return `${version}, ${isNewer ? 'newer than' : 'within'} the tested range of ${oldest} to ${newest}`;
+}
+
+/** Finds what no list of features can, such as a container's missing privileges. Runs do it anyway. */
+async function checkSelfTest(machine: Machine, thorough: boolean): Promise<string> {
+  if (!thorough) return '';
+  const ready = await requireAll(machine, ['probes']).catch(() => null);
+  demand(ready !== null, 'The probes were not tried.', 'Meet the other needs of probes first.');
+  const { tryProbes } = await import('../probes/try-out.ts');
+  return tryProbes(machine);
 }
 
 async function checkDocker(machine: Machine, thorough: boolean): Promise<string> {
@@ -127,6 +144,7 @@ export const requirements: Requirement[] = [
   { name: 'bpftrace', neededFor: 'probes', packages: ['bpftrace'], check: checkBpftrace },
   programs('probes', 'util-linux', ['flock', 'unshare', 'prlimit']),
   programs('probes', 'mount', ['mount', 'umount', 'losetup']),
+  { name: 'self-test', neededFor: 'probes', check: checkSelfTest },
   { name: 'docker', neededFor: 'labs', packages: ['docker.io'], check: checkDocker },
   { name: 'devices', neededFor: 'labs', check: checkDevices },
   programs('labs', 'e2fsprogs', ['mkfs.ext4', 'filefrag']),
