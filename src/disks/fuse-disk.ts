@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { launch } from '../host/command.ts';
 import type { Scope } from '../host/journal.ts';
@@ -56,6 +56,8 @@ export class FuseDisk implements Disk {
     const onDeath = (): void => onBroken(diskServerDied());
     server.on('exit', onDeath);
     scope.defer(() => server.off('exit', onDeath));
+    // On older kernels a loop device takes the size that is cached, which is 0 until someone asks.
+    await stat(served);
     return new FuseDisk(await attachLoop(scope, served), served, server);
   }
 
