@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { launch } from '../../src/host/command.ts';
 import { connectEngine, type Engine } from '../../src/host/engine.ts';
 import { loadImage } from '../../src/host/images.ts';
@@ -7,6 +8,7 @@ import type { Scope } from '../../src/host/journal.ts';
 import { accepts } from '../../src/host/private-engine.ts';
 import { fingerprint } from '../../src/lab/jvm.ts';
 import type { Site } from '../../src/lab/site.ts';
+import { UserError } from '../../src/model/errors.ts';
 import { until } from '../../src/model/wait.ts';
 
 /**
@@ -49,9 +51,11 @@ async function startLoneEngine(scope: Scope, dataRoot: string): Promise<Engine> 
     ...[`--data-root=${dataRoot}`, `--host=unix://${socket}`],
   ];
   scope.add({ kind: 'process', tag });
-  const args = [...namespaces, ...command, '--log-level=fatal', ...options];
-  const daemon = launch('unshare', args, tag, ['ignore', 'ignore', 'inherit']);
+  const args = [...namespaces, ...command, ...options];
+  const daemon = launch('unshare', args, tag, ['ignore', 'ignore', 'pipe']);
+  const log = daemon.stderr ? text(daemon.stderr) : '';
   const patience = { timeoutMs: 120_000, signal: scope.signal };
   await until(() => daemon.exitCode !== null || accepts(socket), patience);
-  return connectEngine(socket);
+  if (daemon.exitCode === null) return connectEngine(socket);
+  throw new UserError(`dockerd did not start:\n${await log}`, 'Its own message says why.');
 }

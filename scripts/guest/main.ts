@@ -19,7 +19,14 @@ const exchange = packageFile('sendfault-runs/guest');
 const mocha = [
   ...['env', '--chdir', packageFile(), `SENDFAULT_CACHE=${machine().cacheDir ?? ''}`],
   ...[process.execPath, '--import=tsx', 'node_modules/mocha/bin/mocha.js', '--no-config'],
-  ...['--forbid-only', '--forbid-pending', '--timeout=900000', 'test/dust/*.guest.ts'],
+  ...[
+    '--no-color',
+    '--exit',
+    '--forbid-only',
+    '--forbid-pending',
+    '--timeout=900000',
+    'test/dust/*.guest.ts',
+  ],
   ...process.argv.slice(2),
 ];
 

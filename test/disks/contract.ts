@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { open, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { Volume } from '../../src/disks/volume.ts';
 import { reaperTag, RUNS_DIR, Scope } from '../../src/host/journal.ts';
 import { killTagged } from '../../src/host/processes.ts';
@@ -137,16 +138,19 @@ function removal(kind) {
   /** Another process makes a disk with a fault in place, and keeps it until it is killed. */
   async function startOwner() {
     const script = `
+      import { closeSync, writeSync } from 'node:fs';
       import { Volume } from '${root}/dist/disks/volume.js';
       import { Scope } from '${root}/dist/host/journal.js';
       const scope = await Scope.open();
       const { disk } = await Volume.create(scope, ${JSON.stringify(spec)});
       await disk.inject(${JSON.stringify(fault)});
-      process.stdout.write(scope.name);
+      writeSync(1, scope.name);
+      closeSync(1);
       process.stdin.resume();`;
     const stdio = ['pipe', 'pipe', 'inherit'];
     const owner = spawn(process.execPath, ['--input-type=module', '--eval', script], { stdio });
-    const runId = String((await once(owner.stdout, 'data'))[0]);
+    const runId = await text(owner.stdout);
+    assert.match(runId, /^\w+$/);
     assert.ok(tracesOf(runId).some((line) => line.includes(' ext4 ')));
     const kill = () => Promise.all([once(owner, 'exit'), owner.kill('SIGKILL')]);
     return { runId, kill };

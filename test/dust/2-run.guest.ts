@@ -7,6 +7,7 @@ import { STATE_DIR } from '../../src/host/machine.ts';
 import { accepts } from '../../src/host/private-engine.ts';
 import { BLOCK_BYTES } from '../../src/model/units.ts';
 import { until } from '../../src/model/wait.ts';
+import { tryProbes } from '../../src/probes/try-out.ts';
 import { tracesOf } from '../disks/contract.ts';
 import { assertRefused, eventually, sendfault, start } from '../support/cli.ts';
 import { verdictsOf } from '../support/verdicts.ts';
@@ -84,8 +85,15 @@ describe('sendfault run --disk dust', () => {
 
 // Lockdown lasts until the next boot, so this comes last.
 describe('a kernel in lockdown', () => {
-  it('is refused by name', async () => {
-    writeFileSync('/sys/kernel/security/lockdown', 'confidentiality');
+  const lock = (level) => writeFileSync('/sys/kernel/security/lockdown', level);
+
+  it('still takes the probes at the level that Secure Boot sets', async () => {
+    lock('integrity');
+    assert.match(await tryProbes({}), /^passed/);
+  });
+
+  it('is refused by name at the level that blinds them', async () => {
+    lock('confidentiality');
     assertRefused(await sendfault(['run']), /kernel is in lockdown/);
   });
 });
