@@ -14,5 +14,5 @@ if [ ! -e /scratch/formatted ]; then
     kafka.tools.StorageTool format -t "$cluster" -c /lab/server.properties 2>&1
   touch /scratch/formatted
 fi
-exec "$@" ${RECORD_CLASSES:+-XX:DumpLoadedClassList=/scratch/broker.classes} \
-  kafka.Kafka /lab/server.properties 2>&1
+exec "$@" "-javaagent:$METRICS_AGENT" ${RECORD_CLASSES:+-XX:DumpLoadedClassList=/scratch/broker.classes} \
+  kafka.Kafka /lab/server.properties

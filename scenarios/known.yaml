@@ -18,3 +18,12 @@
   syscall: pread64
   verdict: silent
   impact: [stalled, corrupt-bytes]
+
+# A bad block under a mapped index is logged as a JVM error that names no file and no disk.
+- id: index-sigbus
+  from: 3.9.0
+  before: 4.5.0
+  listener: null
+  syscall: mmap
+  verdict: misclassified
+  impact: [stalled, error-code]

@@ -1,4 +1,10 @@
-import type { FaultEvent, HistoryEvent, KernelErrorEvent, Timed } from '../model/events.ts';
+import type {
+  FaultEvent,
+  HistoryEvent,
+  KernelErrorEvent,
+  LogEvent,
+  Timed,
+} from '../model/events.ts';
 import type { Reaction } from '../model/results.ts';
 import { type Symptom, symptomOf } from './symptoms.ts';
 
@@ -35,6 +41,9 @@ export class Episodes {
       } else if (event.type === 'log' && event.broker === broker) {
         const failed = event.diagnosis.directoryFailed && episode.reaction === 'none';
         if (failed) episode.reaction = 'directory-offline';
+        if (episode.fault.proof === 'symptom' && noticesDamage(event)) {
+          episode.fired ??= `the broker logged ${event.record.level} ${event.diagnosis.exception ?? event.record.message}`;
+        }
       }
     }
   }
@@ -57,8 +66,12 @@ export class Episodes {
   }
 }
 
+function noticesDamage({ record, diagnosis }: LogEvent): boolean {
+  return diagnosis.cause === 'corruption' || record.level === 'ERROR';
+}
+
 function note({ symptoms }: Episode, symptom: Symptom): void {
-  const key = `${symptom.impact} ${symptom.role} ${symptom.broker} ${symptom.listener}`;
+  const key = `${symptom.impact} ${symptom.operation} ${symptom.broker} ${symptom.listener}`;
   const seen = symptoms.get(key);
   if (seen) seen.count++;
   else symptoms.set(key, { ...symptom, count: 1 });

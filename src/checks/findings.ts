@@ -36,8 +36,7 @@ export function tally(table: FindingTable, correlation: Correlation, episode?: E
 /** Gives a fault's findings their impact, or gives it a finding if it caused no kernel error. */
 export function findingsOf(episode: Episode, fromKernel: Finding[]): Finding[] {
   const { fault, fired, symptoms } = episode;
-  const proven = { 'file-error': false, 'socket-error': false, symptom: symptoms.size > 0 };
-  const triggered = fault.proof === 'own' ? fired !== null : proven[fault.proof];
+  const triggered = fired !== null || (fault.proof === 'symptom' && symptoms.size > 0);
   const ofItsOwn: Finding = {
     ...blankFinding(fault.id, fault.broker),
     file: fault.file ?? null,

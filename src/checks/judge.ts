@@ -1,11 +1,14 @@
 import type { HistoryEvent, KernelErrorEvent } from '../model/events.ts';
-import type { Correlation, Finding, Judgement } from '../model/results.ts';
+import type { Correlation, FaultSummary, Finding, Judgement } from '../model/results.ts';
 import { plural } from '../model/text.ts';
+import { Alerts } from './alerts.ts';
 import { DeliveryCheck } from './delivery.ts';
 import { Episodes } from './episodes.ts';
 import { findingsOf, type FindingTable, tally } from './findings.ts';
 import { Join } from './join.ts';
 import { connectionKey } from './match.ts';
+import { Recovery } from './recovery.ts';
+import { Stalls } from './stalls.ts';
 
 const RECENT_CORRELATIONS = 500;
 
@@ -14,6 +17,9 @@ export class Judge {
   readonly #join = new Join((correlation) => this.#close(correlation));
   readonly #episodes = new Episodes();
   readonly #delivery = new DeliveryCheck();
+  readonly #alerts = new Alerts();
+  readonly #recovery = new Recovery();
+  readonly #stalls = new Stalls();
   readonly #closed: FindingTable = new Map();
   readonly #recent: Correlation[] = [];
   readonly #resetConnections = new Set<string>();
@@ -30,8 +36,15 @@ export class Judge {
     } else if (event.type === 'probes-lost') {
       this.#lostEvents += event.count;
     }
-    this.#episodes.add(event);
-    this.#delivery.add(event);
+    for (const fold of [
+      this.#episodes,
+      this.#delivery,
+      this.#alerts,
+      this.#recovery,
+      this.#stalls,
+    ]) {
+      fold.add(event);
+    }
     if (event.type !== 'kernel-error' || this.#isJudged(event)) this.#join.add(event);
   }
 
@@ -48,14 +61,14 @@ export class Judge {
     }
     const doubts = this.#probes === null ? [] : [this.#probes];
     if (this.#lostEvents > 0) doubts.push(`the probes lost ${plural(this.#lostEvents, 'event')}`);
-    const faults = this.#episodes.all.map(
-      ({ fault: { id, fault, broker, text, file, range } }) => ({
-        ...{ id, fault, broker, text },
-        file: file ?? null,
-        range: range ?? null,
-      }),
-    );
-    return { faults, findings, delivery, examples, doubts };
+    const faults = this.#episodes.all.map(({ fault: event, healedAt }): FaultSummary => {
+      const { id, fault, broker, text, file = null, range = null, t } = event;
+      const heldMs = healedAt === Infinity ? null : Math.round(healedAt - t);
+      const timings = { heldMs, signals: this.#alerts.of(id), ...this.#recovery.of(id) };
+      return { id, fault, broker, text, file, range, ...timings };
+    });
+    const [stalls, recovered] = [this.#stalls.longest(), this.#recovery.recovered];
+    return { faults, findings, delivery, examples, stalls, recovered, doubts };
   }
 
   /** Sockets fail all day in a healthy broker. Only those that we reset on purpose are judged. */

@@ -28,6 +28,8 @@ export interface Decision {
 
 type Reason = [status: Status, text: string];
 
+const NOT_RECOVERED: Reason = ['fail', 'the cluster did not recover after healing'];
+
 /** Turns verdicts into a status. Nothing here can change a verdict. */
 export function decide(judgement: Judgement, policy: Policy): Decision {
   const findings = judgement.findings.map((finding) => ({
@@ -37,6 +39,7 @@ export function decide(judgement: Judgement, policy: Policy): Decision {
   const reasons: Reason[] = [
     ...findings.flatMap((finding) => findingReasons(finding, policy)),
     ...deliveryReasons(judgement, policy),
+    ...(judgement.recovered ? [] : [NOT_RECOVERED]),
     ...judgement.doubts.map((doubt): Reason => ['inconclusive', doubt]),
   ];
   return {
@@ -84,7 +87,9 @@ function deliveryReasons({ delivery, findings }: Judgement, policy: Policy): Rea
       reasons.push(['fail', `${text} under your settings`]);
     }
   }
-  for (const expectation of policy.expected) {
+  // Settings that prevent the loss are a good answer to the user's question.
+  const awaited = policy.expected.filter((name) => name !== 'lost' || !policy.userSettings);
+  for (const expectation of awaited) {
     const present =
       expectation === 'corrupt-bytes'
         ? findings.some(({ impact }) => impact.includes(expectation))

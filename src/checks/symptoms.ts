@@ -11,7 +11,7 @@ import type { Impact } from '../model/results.ts';
 import { formatDuration } from '../model/units.ts';
 
 /** An answer this late is a stall, even if it is right. */
-const STALL_MS = 2000;
+export const STALL_MS = 1000;
 
 /** Harm that a client or a replica met. */
 export interface Symptom {
@@ -20,6 +20,8 @@ export interface Symptom {
   /** Null where the evidence does not name the broker or listener that was serving. */
   broker: number | null;
   listener: ListenerName | null;
+  /** Such as `fetch`. Symptoms of different clients are kept apart. */
+  operation: string;
   text: string;
 }
 
@@ -39,10 +41,12 @@ export function symptomOf(event: HistoryEvent): Symptom | null {
 function clientSymptom(event: FetchEvent | ProduceEvent): Symptom | null {
   const { type, broker, listener, partition, problem, ms } = event;
   if (!problem && ms < STALL_MS) return null;
-  const operation = type === 'fetch' ? `fetch of ${partition}` : `produce to ${partition}`;
+  const over = listener === 'tls' ? ' over TLS' : '';
+  const operation = `${type === 'fetch' ? 'fetch of' : 'produce to'} ${partition}${over}`;
   return {
     impact: problem ? impactOf[problem.kind] : 'stalled',
     role: 'client',
+    operation: type,
     broker,
     listener,
     text: `${operation}: ${problem?.text ?? `answered after ${formatDuration(ms)}`}`,
@@ -57,6 +61,7 @@ function replicaSymptom({ broker, record, diagnosis }: LogEvent): Symptom | null
   return {
     impact: diagnosis.cause === 'corruption' ? 'corrupt-bytes' : 'stalled',
     role: 'replication',
+    operation: 'replicate',
     broker: Number(leader),
     listener: null,
     text: `follower ${broker} logged ${record.level} ${diagnosis.exception ?? record.message}`,

@@ -2,11 +2,15 @@
 import { Command, CommanderError } from 'commander';
 import { addClean } from './clean.ts';
 import { addDoctor } from './doctor.ts';
+import { addDown } from './down.ts';
 import { addSystemPaths } from './environment.ts';
 import { exitCodes, reportError } from './exit.ts';
+import { addHeal } from './heal.ts';
+import { addInject } from './inject.ts';
 import { addList } from './list.ts';
 import { addLogs } from './logs.ts';
 import { addRun } from './run.ts';
+import { addUp } from './up.ts';
 import { addZeroCopy } from './zerocopy.ts';
 
 const examples = `
@@ -27,6 +31,10 @@ const program = new Command('sendfault')
 
 addRun(program);
 addZeroCopy(program);
+addUp(program);
+addInject(program);
+addHeal(program);
+addDown(program);
 addLogs(program);
 addList(program);
 addDoctor(program);

@@ -1,10 +1,12 @@
-import { mkdir, open, readFile, stat, truncate, writeFile } from 'node:fs/promises';
+import { constants, mkdir, open, readFile, stat, truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Scope } from '../host/journal.ts';
-import { codeOf } from '../model/errors.ts';
+import { unmount } from '../host/resources.ts';
+import { codeOf, UserError } from '../model/errors.ts';
 import type { ByteRange } from '../model/events.ts';
 import type { DiskKind, FileSystem } from '../model/results.ts';
 import { BLOCK_BYTES } from '../model/units.ts';
+import { until } from '../model/wait.ts';
 import type { Disk } from './disk.ts';
 import { deviceRanges } from './extents.ts';
 import { createDisk } from './kinds.ts';
@@ -20,10 +22,12 @@ export interface VolumeSpec {
 const fileSystems: Record<FileSystem, { mkfs: string[]; mountOptions: string }> = {
   ext4: {
     mkfs: ['-q', '-b4096', '-m0', '-E', 'nodiscard,lazy_itable_init=1,lazy_journal_init=1'],
-    mountOptions: 'noatime,noinit_itable',
+    mountOptions: 'noatime,noinit_itable,errors=remount-ro',
   },
   xfs: { mkfs: ['-q', '-K'], mountOptions: 'noatime' },
 };
+
+const RELEASE_TIMEOUT_MS = 60_000;
 
 /** A mounted file system on a faultable disk. It turns places in files into places on the disk. */
 export class Volume {
@@ -95,6 +99,30 @@ export class Volume {
     } finally {
       await handle.close();
     }
+  }
+
+  async sync(): Promise<void> {
+    await this.#scope.run('sync', ['--file-system', this.path]);
+  }
+
+  /** Takes the file system down at once, as a power cut would. Unflushed pages never reach the disk. */
+  async cutPower(): Promise<void> {
+    await this.#scope.run('xfs_io', ['-x', '-c', 'shutdown', this.path]);
+  }
+
+  /** Mounts it afresh, which forgets the page cache and replays the journal. Nothing may be using it. */
+  async remount(): Promise<void> {
+    await unmount(this.path);
+    // An exclusive open succeeds only when the container's own mount has gone too.
+    const isFree = (): Promise<boolean> =>
+      open(this.disk.device, constants.O_RDONLY | constants.O_EXCL).then(
+        (handle) => handle.close().then(() => true),
+        () => false,
+      );
+    if (!(await until(isFree, { timeoutMs: RELEASE_TIMEOUT_MS, signal: this.#scope.signal }))) {
+      throw new UserError(`${this.disk.device} is still in use.`, 'End what has mounted it.');
+    }
+    await this.#mount();
   }
 
   async #mount(): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Lab } from '../lab/lab.ts';
+import { watchLeaders } from '../lab/leader-watch.ts';
 import { type FaultPlan, faults } from './catalog.ts';
 import type { Heal, Injection } from './fault.ts';
 import { resolveTarget } from './target.ts';
@@ -27,6 +28,7 @@ export class Injector {
   async inject(plan: FaultPlan): Promise<string> {
     const lab = this.#lab;
     const { node, partition } = await resolveTarget(lab, plan);
+    if (this.#count === 0) await watchLeaders(lab);
     const id = ++this.#count;
     let text = '';
     const injection: Injection = {

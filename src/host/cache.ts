@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { UserError } from '../model/errors.ts';
+import { run } from './command.ts';
 import { withLock } from './lock.ts';
 import { DEFAULT_CACHE_DIR, type Machine } from './machine.ts';
 
@@ -35,6 +36,8 @@ export class Cache {
       await mkdir(partial);
       try {
         await fill(partial);
+        // Brokers run under uids of their own, whatever our umask is.
+        await run('chmod', ['-R', 'a+rX,go-w', partial]);
         await rename(partial, join(this.path, name));
       } finally {
         await rm(partial, { recursive: true, force: true });

@@ -24,6 +24,12 @@ export function isAlive(pid: number): boolean {
   return fields[0] !== '' && (fields[0] !== 'Z' || Number(fields[17]) > 1);
 }
 
+/** A thread that is inside a system call stops only when that returns. */
+export function allThreadsStopped(pid: number): boolean {
+  const threads = isAlive(pid) ? readdirSync(`/proc/${pid}/task`).map(Number) : [];
+  return threads.length > 0 && threads.every((tid) => ['T', ''].includes(statFields(tid)[0] ?? ''));
+}
+
 export function processesOf(uid: number): number[] {
   return readdirSync('/proc')
     .map(Number)

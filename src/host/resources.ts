@@ -21,6 +21,7 @@ export type Resource =
   | { kind: 'loop'; backingFile: string }
   | { kind: 'dm-table'; name: string }
   | { kind: 'read-ahead'; path: string; kib: string; backingFile: string }
+  | { kind: 'packet-filter'; table: string }
   | { kind: 'folder'; path: string }
   | { kind: 'reservation'; folder: string; holder: string };
 
@@ -42,6 +43,10 @@ export async function undo(resource: Resource): Promise<void> {
       return removeTable(resource.name, BUSY_TIMEOUT_MS);
     case 'read-ahead':
       if (loopDevices(resource.backingFile).length > 0) writeFileSync(resource.path, resource.kib);
+      return;
+    case 'packet-filter':
+      // Adding it first makes the deletion succeed whether or not it was there.
+      await run('nft', [`add table ip ${resource.table}; delete table ip ${resource.table}`]);
       return;
     case 'folder':
       return removeFolder(resource.path);

@@ -8,14 +8,17 @@ import type { Emit } from '../model/events.ts';
 import { now } from '../model/units.ts';
 import { until } from '../model/wait.ts';
 import { LogFeed } from './log-feed.ts';
+import { readMetrics } from './metrics.ts';
 
 const CANARY_TIMEOUT_MS = 30_000;
 
 /** A lab node's output: stored whole, fed to the history, and watched for a few milestones. */
 export class BrokerLog {
-  /** These three are about the node's current life. */
+  /** These four are about the node's current life. */
   started = false;
   directoryFailed = false;
+  /** Whether a directory has failed, and the broker has yet to go on without it or to halt. */
+  handlingFailure = false;
   lastComplaint: string | null = null;
   /** The latest epoch in which this node became the active controller. */
   controllerEpoch = 0;
@@ -31,21 +34,22 @@ export class BrokerLog {
     this.#id = id;
     this.#emit = emit;
     this.#file = new Appender(path);
-    this.#feed = new LogFeed(id, emit, (_, { connection, directoryFailed }) => {
-      this.directoryFailed ||= directoryFailed;
+    this.#feed = new LogFeed(id, emit, ({ message }, { connection, directoryFailed }) => {
+      if (directoryFailed && !this.directoryFailed) this.directoryFailed = this.handlingFailure = true;
+      if (message.includes('Stopped serving replicas in dir')) this.handlingFailure = false;
       return this.#canaries.delete(`-${connection?.remoteAddress}:${connection?.remotePort}-`);
     });
   }
 
   /** Reads one life's output, and resolves at its end. */
-  async follow(output: Readable): Promise<void> {
-    this.started = this.directoryFailed = false;
+  async follow(outputs: Readable[]): Promise<void> {
+    this.started = this.directoryFailed = this.handlingFailure = false;
     this.lastComplaint = null;
     this.#following = true;
-    await once(
-      createInterface(output).on('line', (line) => this.#onLine(line)),
-      'close',
+    const lines = outputs.map((one) =>
+      createInterface(one).on('line', (line) => this.#onLine(line)),
     );
+    await Promise.all(lines.map((reader) => once(reader, 'close')));
     this.#feed.flush();
     this.#following = false;
   }
@@ -75,6 +79,8 @@ export class BrokerLog {
   }
 
   #onLine(line: string): void {
+    const metrics = readMetrics(this.#id, line);
+    if (metrics) return this.#emit(metrics);
     this.#file.append(`${line}\n`);
     this.#feed.push(line);
     if (line.includes('Kafka Server started')) this.started = true;

@@ -66,6 +66,7 @@ function supported(version: string): string {
 export async function copyReadable(scope: Scope, sources: string[], to: string): Promise<void> {
   const options = ['--recursive', '--dereference', '--no-preserve=all', '--target-directory', to];
   await scope.run('cp', [...options, '--', ...sources]);
+  await scope.run('chmod', ['-R', 'a+rX', to]);
 }
 
 export async function prepareOverlays(scope: Scope, overlays: readonly string[]): Promise<Mount[]> {

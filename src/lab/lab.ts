@@ -97,7 +97,9 @@ export class Lab {
   async recover(timeoutMs?: number): Promise<boolean> {
     const ailing = this.nodes.filter((node) => !node.isRunning || node.log.directoryFailed);
     await allEnded(ailing.map((node) => node.stop('SIGKILL').then(() => node.start())));
-    return this.cluster.untilHealthy(timeoutMs);
+    const recovered = await this.cluster.untilHealthy(timeoutMs);
+    this.emit({ type: 'recovery', recovered });
+    return recovered;
   }
 
   async close(): Promise<void> {

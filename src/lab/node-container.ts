@@ -6,6 +6,7 @@ import type { Scope } from '../host/journal.ts';
 import { packageFile } from '../host/machine.ts';
 import type { Identity } from './certificate.ts';
 import type { NodeLayout } from './layout.ts';
+import { METRICS_AGENT } from './metrics.ts';
 import { formatProperties, type Properties } from './properties.ts';
 import type { Site } from './site.ts';
 
@@ -77,9 +78,10 @@ export async function createNodeContainer(
     name: `node${layout.id}`,
     image: jvm.image,
     uid: layout.uid,
-    env: archive.env,
+    env: { ...archive.env, METRICS_AGENT },
     mounts: [
       ...[...jvm.mounts, ...build.mounts, ...archive.mounts, ...disks],
+      site.driver,
       { target: '/lab', folder: config },
       { target: '/scratch', folder: scratch, writable: true },
     ],

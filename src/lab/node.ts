@@ -2,6 +2,7 @@ import { readlink, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Container } from '../host/container.ts';
 import type { Scope } from '../host/journal.ts';
+import { allThreadsStopped } from '../host/processes.ts';
 import { UserError } from '../model/errors.ts';
 import type { BrokerState, Emit, Listener, ListenerName, NodeInfo } from '../model/events.ts';
 import { until } from '../model/wait.ts';
@@ -10,6 +11,7 @@ import type { NodeLayout } from './layout.ts';
 import type { LogDir } from './node-container.ts';
 
 const START_TIMEOUT_MS = 300_000;
+const SIGNAL_TIMEOUT_MS = 30_000;
 const KILLED_EXIT_CODE = 137;
 
 /** A broker or a controller in its container, through any number of lives. */
@@ -64,9 +66,8 @@ export class KafkaNode {
     this.#setState('starting');
     const life = await this.#container.start();
     this.pid = life.pid;
-    life.stderr.resume();
-    this.#ended = Promise.all([life.exited, this.log.follow(life.stdout)]).then(([code]) =>
-      this.#onExit(code),
+    this.#ended = Promise.all([life.exited, this.log.follow([life.stdout, life.stderr])]).then(
+      ([code]) => this.#onExit(code),
     );
     await this.#checkNetwork();
     const options = { timeoutMs: START_TIMEOUT_MS, signal: this.#scope.signal };
@@ -85,17 +86,23 @@ export class KafkaNode {
     await this.#ended;
   }
 
-  async setPaused(paused: boolean): Promise<void> {
-    if (this.state !== (paused ? 'up' : 'paused')) return;
+  /** Says whether the process has come to be as asked. */
+  async setPaused(paused: boolean): Promise<boolean> {
+    if (this.state !== (paused ? 'up' : 'paused')) return false;
     await this.#container.signal(paused ? 'SIGSTOP' : 'SIGCONT');
     this.#setState(paused ? 'paused' : 'up');
+    const options = { timeoutMs: SIGNAL_TIMEOUT_MS, intervalMs: 2, signal: this.#scope.signal };
+    return (await until(() => allThreadsStopped(this.pid) === paused, options)) ?? false;
   }
 
-  /** Records that the log has been read up to now. A paused node cannot show that. */
+  /** Reads the log up to now, and lets a reaction that has begun finish. A paused node is passed over. */
   async catchUpLog(): Promise<void> {
     const [listener] = this.layout.listeners;
     if (this.state === 'paused' || !listener) return;
-    await this.log.catchUp(this.layout.address, listener.port, this.#scope.signal);
+    const { signal } = this.#scope;
+    await this.log.catchUp(this.layout.address, listener.port, signal);
+    const hasReacted = (): boolean => !this.isRunning || !this.log.handlingFailure;
+    await until(hasReacted, { timeoutMs: SIGNAL_TIMEOUT_MS, signal });
   }
 
   async remove(): Promise<void> {
@@ -105,7 +112,8 @@ export class KafkaNode {
   }
 
   #onExit(exitCode: number | null): void {
-    if (this.#stopping) return this.#setState('stopped');
+    // Exit code 1 is the broker's own doing, even if we were about to stop it.
+    if (this.#stopping && exitCode !== 1) return this.#setState('stopped');
     this.#setState('exited', exitCode ?? undefined);
     // Kafka never ends itself this way, so this is no reaction to a fault.
     if (exitCode === null || exitCode === KILLED_EXIT_CODE) {

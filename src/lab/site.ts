@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { release } from 'node:os';
 import type { DiskChoice } from '../disks/kinds.ts';
 import { Cache } from '../host/cache.ts';
+import type { Mount } from '../host/container.ts';
 import { type Engine, openEngine } from '../host/engine.ts';
 import { Scope } from '../host/journal.ts';
 import { reapDeadRuns } from '../host/leftovers.ts';
@@ -11,6 +12,7 @@ import { allEnded, type Progress } from '../model/wait.ts';
 import { type Build, DEFAULT_KAFKA, prepareBuild } from './build.ts';
 import { ClassArchive } from './class-archive.ts';
 import { IMAGE_PREFIX, prepareImageBuild } from './image-build.ts';
+import { driverMount } from './driver.ts';
 import { type Jvm, prepareJvm } from './jvm.ts';
 import { type Properties, readProperties } from './properties.ts';
 import { requireMachine } from './requirements.ts';
@@ -43,6 +45,8 @@ export interface Site {
   build: Build;
   jvm: Jvm;
   archive: ClassArchive;
+  /** Our Java classes, for a container. */
+  driver: Mount;
   userProperties: Properties;
   fs: FileSystem;
   seed: number;
@@ -75,6 +79,7 @@ export async function openSite(options: SiteOptions): Promise<Site> {
       engineStart,
     ]);
     const jvm = await prepareJvm(downloader, engine, options.java, build.image);
+    const driver = await driverMount(downloader, engine);
     const archive = new ClassArchive(downloader, build, jvm);
     const versions = {
       sendfault: ownVersion(),
@@ -86,7 +91,7 @@ export async function openSite(options: SiteOptions): Promise<Site> {
       if (!scope.signal.aborted) await archive.save(engine, build, jvm).catch(() => undefined);
       await scope.close();
     };
-    const parts = { engine, build, jvm, archive, userProperties, fs, seed, versions };
+    const parts = { engine, build, jvm, archive, driver, userProperties, fs, seed, versions };
     return { ...downloader, ...parts, options, close };
   } catch (error) {
     await Promise.allSettled([scope.close()]);

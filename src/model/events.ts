@@ -209,7 +209,35 @@ export interface HostEvent {
   diskWritesPerSecond: number | null;
 }
 
+/** A broker's own metrics, whenever one changes. Null is a metric that this node does not have. */
+export interface MetricsEvent {
+  type: 'metrics';
+  broker: number;
+  offlineLogDirs: number | null;
+  underReplicatedPartitions: number | null;
+  offlinePartitions: number | null;
+  /** A running total. */
+  failedFetches: number | null;
+}
+
+/** A partition's leader or in-sync replicas have changed. The leader is -1 when there is none. */
+export interface PartitionEvent {
+  type: 'partition';
+  partition: string;
+  leader: number;
+  inSync: number[];
+}
+
+/** After healing: whether every broker came back, and every partition got all its replicas in sync. */
+export interface RecoveryEvent {
+  type: 'recovery';
+  recovered: boolean;
+}
+
 export type EventBody =
+  | MetricsEvent
+  | PartitionEvent
+  | RecoveryEvent
   | StartEvent
   | EndEvent
   | StepEvent

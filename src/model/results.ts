@@ -58,6 +58,21 @@ export interface Finding {
   known: string | null;
 }
 
+/** The alerts that operators commonly have. Only the last needs more than Kafka itself gives. */
+export const signalNames = [
+  'offline-log-dirs',
+  'under-replicated-partitions',
+  'offline-partitions',
+  'failed-fetches',
+  'error-lines',
+  'consumer-lag',
+  'kernel-errors',
+] as const;
+export type Signal = (typeof signalNames)[number];
+
+/** Milliseconds from injection to firing. Null is never; one that could not be seen is left out. */
+export type Signals = Partial<Record<Signal, number | null>>;
+
 export interface FaultSummary {
   id: number;
   fault: string;
@@ -65,6 +80,21 @@ export interface FaultSummary {
   text: string;
   file: string | null;
   range: ByteRange | null;
+  /** How long it was in place. Null until it is healed. */
+  heldMs: number | null;
+  signals: Signals;
+  /** From injection until a partition that the broker led had another leader. */
+  newLeaderMs: number | null;
+  /** From healing until every broker was up and every replica in sync. */
+  recoveryMs: number | null;
+}
+
+/** The longest that one producer or consumer went without an answer that it could use. */
+export interface Stall {
+  operation: 'produce' | 'fetch';
+  partition: string;
+  listener: ListenerName;
+  ms: number;
 }
 
 export const anomalies = ['lost', 'unseen', 'duplicate', 'reordered', 'corrupt'] as const;
@@ -89,6 +119,10 @@ export interface Judgement {
   findings: Finding[];
   delivery: Delivery;
   examples: AnomalyExample[];
+  /** Of each client, longest first. */
+  stalls: Stall[];
+  /** False if the cluster was not whole again after healing. */
+  recovered: boolean;
   /** Gaps in the evidence, such as lost probe events. */
   doubts: string[];
 }

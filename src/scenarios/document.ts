@@ -39,17 +39,50 @@ export function parseChecked<Schema extends z.ZodType>(
   } catch (error) {
     fail(undefined, messageOf(error), 'Use fewer anchors and aliases.');
   }
-  const shape = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
-  data = matchKeyCase(data, shape);
-  for (const override of source.overrides ?? [])
-    data = matchKeyCase(overridden(data, override), shape);
+  const reject = ({ path, problem, fix }: Misfit): never =>
+    fail(offsetOf(document, path), fieldOf(path) + problem, fix);
+  const value = check(data, schema, source.overrides ?? [], reject);
+  const misfit = checkMeaning(value);
+  return misfit ? reject(misfit) : value;
+}
+
+/** The same checks for a value from a program or the command line. `name` says what it is. */
+export function checkValue<Schema extends z.ZodType>(
+  name: string,
+  data: unknown,
+  schema: Schema,
+  overrides: readonly string[] = [],
+): z.output<Schema> {
+  return check(data, schema, overrides, (misfit) => rejectValue(name, misfit));
+}
+
+export function rejectValue(name: string, { path, problem, fix }: Misfit): never {
+  throw new UserError(`${name}: ${fieldOf(path)}${problem}`, fix);
+}
+
+function fieldOf(path: PropertyKey[]): string {
+  return path.length > 0 ? `${path.join('.')}: ` : '';
+}
+
+function check<Schema extends z.ZodType>(
+  given: unknown,
+  schema: Schema,
+  overrides: readonly string[],
+  reject: (misfit: Misfit) => never,
+): z.output<Schema> {
+  const shape = jsonSchemaOf(schema);
+  let data = matchKeyCase(given, shape);
+  for (const override of overrides) data = matchKeyCase(overridden(data, override), shape);
   const parsed = schema.safeParse(data);
-  const misfit = parsed.success
-    ? checkMeaning(parsed.data)
-    : explainMisfit(parsed.error, data, shape);
-  if (!misfit) return parsed.data as z.output<Schema>;
-  const field = misfit.path.length > 0 ? `${misfit.path.join('.')}: ` : '';
-  return fail(offsetOf(document, misfit.path), field + misfit.problem, misfit.fix);
+  return parsed.success ? parsed.data : reject(explainMisfit(parsed.error, data, shape));
+}
+
+const shapes = new WeakMap<z.ZodType, z.core.JSONSchema.JSONSchema>();
+
+export function jsonSchemaOf(schema: z.ZodType): z.core.JSONSchema.JSONSchema {
+  const shape = shapes.get(schema) ?? z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
+  shapes.set(schema, shape);
+  return shape;
 }
 
 /** To YAML, `3.10` is the number 3.1. As a version or a broker setting it must stay `3.10`. */

@@ -1,4 +1,5 @@
 import { Injector } from '../faults/injector.ts';
+import { resolveTarget } from '../faults/target.ts';
 import type { Lab } from '../lab/lab.ts';
 import { UserError } from '../model/errors.ts';
 import { parsePartition } from '../model/partitions.ts';
@@ -8,6 +9,7 @@ import { allEnded, inLanes, type Progress } from '../model/wait.ts';
 import { consume, readBack } from '../workloads/consumer.ts';
 import { Producer } from '../workloads/producer.ts';
 import type { Step } from './schema.ts';
+import { Waiter } from './waiter.ts';
 
 const PARTITIONS_AT_ONCE = 16;
 
@@ -26,6 +28,7 @@ export class Performer {
   readonly injector: Injector;
   readonly #lab: Lab;
   readonly #producer: Producer;
+  readonly #waiter: Waiter;
   readonly #progress: Progress;
   readonly #background: Promise<unknown>[] = [];
   #stopBackground = new AbortController();
@@ -34,6 +37,7 @@ export class Performer {
     this.#lab = lab;
     this.#progress = progress;
     this.#producer = new Producer(lab);
+    this.#waiter = new Waiter(lab);
     this.injector = new Injector(lab);
   }
 
@@ -52,21 +56,25 @@ export class Performer {
       );
     }
     if (step.inject) this.#progress(`Injected: ${await this.injector.inject(step.inject)}`);
-    if (step.heal) {
-      this.#announce('Healing');
-      await this.injector.healAll();
+    if (step.wait) await this.#wait(step.wait);
+    if (step.stop) {
+      const { node } = await resolveTarget(this.#lab, step.stop);
+      this.#announce(`Stopping node ${node.id}`);
+      await node.stop('SIGTERM');
     }
+    if (step.start) await this.#start();
+    if (step.heal) await this.#heal();
   }
 
   /** Heals, demands recovery, and reads everything back. After this the history is complete. */
   async finish(): Promise<void> {
     const lab = this.#lab;
     const ailing = lab.nodes.some((node) => !node.isRunning);
-    if (this.injector.isActive || ailing) await this.perform({ heal: {} });
+    const recovered = this.injector.isActive || ailing ? await this.#heal() : true;
     await this.stopBackground();
     this.#announce('Reading everything back');
-    await inLanes(lab.cluster.partitions, PARTITIONS_AT_ONCE, async (partition) => {
-      for (let tries = 0; tries < 20; tries++) {
+    await inLanes(this.#producer.partitions, PARTITIONS_AT_ONCE, async (partition) => {
+      for (let tries = recovered ? 20 : 1; tries > 0; tries--) {
         if ((await this.#producer.produce({ ...PROOF_OF_LIFE, partition })) === null) break;
       }
       await readBack(lab, partition);
@@ -79,6 +87,25 @@ export class Performer {
     this.#stopBackground.abort();
     this.#stopBackground = new AbortController();
     await allEnded(this.#background.splice(0));
+  }
+
+  #heal(): Promise<boolean> {
+    this.#announce('Healing');
+    return this.injector.healAll();
+  }
+
+  async #start(): Promise<void> {
+    const down = this.#lab.nodes.filter(({ isRunning }) => !isRunning);
+    this.#announce(`Starting ${down.map(({ id }) => `node ${id}`).join(', ') || 'nothing'}`);
+    await allEnded(down.map((node) => node.start()));
+    // With a fault in place, a cluster that stays unwell is evidence for the later steps.
+    if (!this.injector.isActive) await this.#lab.cluster.untilHealthy();
+  }
+
+  async #wait(plan: NonNullable<Step['wait']>): Promise<void> {
+    this.#announce(`Waiting for ${plan.for ?? `${plan.seconds} s`}`);
+    const met = await this.#waiter.wait(plan);
+    if (plan.for && !met) this.#announce(`No ${plan.for} in ${plan.seconds} s`);
   }
 
   #produce(plan: NonNullable<Step['produce']>): Promise<void> {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { faultSchema } from '../faults/catalog.ts';
+import { targetFields } from '../faults/target.ts';
 import { MIN_RECORD_BYTES } from '../kafka/batch.ts';
 import { listenerNames } from '../model/events.ts';
 import { choice, listenerField, offsetField, partitionField } from '../model/fields.ts';
@@ -62,10 +63,20 @@ const consumeSchema = z.strictObject({
   background,
 });
 
+const waitSchema = z.strictObject({
+  for: choice(['new-leader', 'out-of-sync', 'reaction', 'kernel-errors', 'acks']).optional(),
+  partition: partitionField,
+  count: z.int().positive().default(1).describe('Of kernel errors, or of acknowledged batches.'),
+  seconds: z.number().positive().max(3600).default(60).describe('With "for", the longest wait.'),
+});
+
 const actions = {
   produce: produceSchema.describe('Writes numbered records.'),
   consume: consumeSchema.describe("Reads to the partition's end, and checks each batch's CRC."),
   inject: faultSchema,
+  wait: waitSchema.describe('Waits for something to happen, or else for some seconds.'),
+  stop: z.strictObject(targetFields).describe('Shuts a node down cleanly.'),
+  start: z.strictObject({}).describe('Starts the nodes that are down.'),
   heal: z.strictObject({}).describe('Heals every fault, and restarts what they brought down.'),
 };
 
@@ -81,7 +92,7 @@ function oneOf<Shape extends z.ZodRawShape>(
 }
 
 const actionSchema = oneOf(actions);
-const stepSchema = oneOf({
+export const stepSchema = oneOf({
   ...actions,
   together: z.array(actionSchema).min(1).describe('Steps that run at the same time.'),
 });
@@ -99,6 +110,11 @@ export const scenarioSchema = z.strictObject({
     .describe('Anomalies that the scenario sets out to show.'),
 });
 
+/** A standing lab needs no steps. Those that it has are carried out when it starts. */
+export const labSchema = scenarioSchema.extend({ steps: z.array(stepSchema).max(1000).default([]) });
+
+export type LabRequest = z.input<typeof labSchema>;
+export type StepRequest = z.input<typeof stepSchema>;
 export type Step = z.output<typeof stepSchema>;
 export type ScenarioDocument = z.output<typeof scenarioSchema>;
 

@@ -1,6 +1,16 @@
-import { anomalies, type Finding, type RunResult, type ScenarioResult } from '../model/results.ts';
+import {
+  anomalies,
+  type FaultSummary,
+  type Finding,
+  type RunResult,
+  type ScenarioResult,
+} from '../model/results.ts';
 import { formatCount, plural, printable } from '../model/text.ts';
+import { formatDuration } from '../model/units.ts';
 import { highlight, shorten } from './style.ts';
+
+/** Shorter stalls and recoveries are left to the JSON. */
+const NOTABLE_MS = 1000;
 
 const reactions = { 'directory-offline': 'took the directory offline', exit: 'exited' };
 
@@ -13,7 +23,7 @@ export function runText(result: RunResult, colour: boolean): string {
   );
   const explanation = {
     pass: 'every check held',
-    known: `checks failed only as ${printable([...known].join(' and '))} predict; --strict fails them`,
+    known: `only known defects were found (${printable([...known].join(', '))}); --strict fails on them`,
     fail: `failed: ${namesWith(result, 'fail')}`,
     inconclusive: `the evidence does not settle ${namesWith(result, 'inconclusive')}`,
   };
@@ -42,11 +52,14 @@ export function scenarioLines(scenario: ScenarioResult, colour: boolean): string
   const title = printable(shorten(description ? `${name}: ${description}` : name, 200));
   return [
     `${highlight(status, colour)}  ${title}`,
-    ...faults.flatMap(({ id, broker, text }) => [
-      row('fault', `broker ${broker}: ${text}`),
-      ...findingsOf(id),
+    ...faults.flatMap((fault) => [
+      row('fault', `broker ${fault.broker}: ${fault.text}`),
+      ...findingsOf(fault.id),
+      // The control harms nothing, so it has no alerts to speak of.
+      ...(fault.fault === 'client-reset' ? [] : timingLines(fault)),
     ]),
     ...findingsOf(null),
+    ...stallLines(scenario),
     ...deliveryLines(scenario),
     ...(status === 'fail' || status === 'inconclusive'
       ? reasons.map((why) => row('why', why))
@@ -89,6 +102,36 @@ function logText({ logLevel, logMessage, logException }: Finding): string {
   const exception =
     logException === null ? '' : `: ${logException.replace(/^(\w+\.)+(?=[A-Z])/, '')}`;
   return `${logLevel} "${shorten(headline, 70)}"${shorten(exception, 80)}`;
+}
+
+function timingLines({ signals, heldMs, newLeaderMs, recoveryMs }: FaultSummary): string[] {
+  const all = Object.entries(signals);
+  const fired = all.flatMap(([name, ms]) => (ms === null ? [] : `${name} ${formatDuration(ms)}`));
+  const never = all.flatMap(([name, ms]) => (ms === null ? name : []));
+  const held = heldMs === null ? '' : ` in ${formatDuration(heldMs)}`;
+  const recovery = [
+    ...(newLeaderMs === null ? [] : [`new leader after ${formatDuration(newLeaderMs)}`]),
+    ...(recoveryMs !== null && recoveryMs >= NOTABLE_MS
+      ? [`whole again ${formatDuration(recoveryMs)} after healing`]
+      : []),
+  ];
+  return [
+    row('alerts', fired.join(', ') || 'none fired'),
+    ...(never.length > 0 ? [row('never', `${never.join(', ')}${held}`, 4)] : []),
+    ...(recovery.length > 0 ? [row('recovery', recovery.join('; '))] : []),
+  ];
+}
+
+function stallLines({ stalls }: ScenarioResult): string[] {
+  const long = stalls.filter(({ ms }) => ms >= NOTABLE_MS);
+  const shown = long
+    .slice(0, 4)
+    .map((one) => `${one.operation} ${one.partition} ${formatDuration(one.ms)}`);
+  const next = stalls[shown.length];
+  const rest = next
+    ? `; ${plural(stalls.length - shown.length, 'other client')} at most ${formatDuration(next.ms)}`
+    : '';
+  return long.length > 0 ? [row('stalls', shown.join(', ') + rest)] : [];
 }
 
 function deliveryLines({ delivery, examples, expected }: ScenarioResult): string[] {

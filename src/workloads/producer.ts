@@ -44,6 +44,11 @@ export class Producer {
     this.#filler = makeFiller(lab.site.seed, 4 * MiB);
   }
 
+  /** Those that it has written to. */
+  get partitions(): string[] {
+    return [...this.#nextIds.keys()];
+  }
+
   /** Ends early if `stop` is aborted. Gives the last problem if nothing at all was acknowledged. */
   async produce(plan: ProducePlan, stop?: AbortSignal): Promise<string | null> {
     const { partition, listener, timeoutSeconds, rate } = plan;

@@ -6,7 +6,7 @@ import { runContainer } from '../host/container.ts';
 import type { Scope } from '../host/journal.ts';
 import { reserve } from '../host/reservation.ts';
 import { makeFiller } from '../kafka/filler.ts';
-import { DRIVER_JAR, driverMount } from '../lab/driver.ts';
+import { DRIVER_JAR } from '../lab/driver.ts';
 import type { Site } from '../lab/site.ts';
 import { UserError } from '../model/errors.ts';
 import { FORMAT_VERSION } from '../model/results.ts';
@@ -36,7 +36,7 @@ export async function explain(site: Site): Promise<ExplainResult> {
   await writeFile(join(scope.folder, 'file'), makeFiller(site.seed, FILE_BYTES), { mode: 0o644 });
   const port = await startSink(scope, address);
   const file = { target: '/file', folder: join(scope.folder, 'file') };
-  const mounts = [...jvm.mounts, await driverMount(site, engine), file];
+  const mounts = [...jvm.mounts, site.driver, file];
   const bpftrace = await Bpftrace.start(scope, site.options, reserved, callPrograms);
   const reader = new CallReader();
 

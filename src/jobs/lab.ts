@@ -1,0 +1,109 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { HISTORY_FILE } from '../history/run-folder.ts';
+import { readUserFile } from '../host/user-file.ts';
+import { formatProperties } from '../lab/properties.ts';
+import { UserError } from '../model/errors.ts';
+import type { ListenerName } from '../model/events.ts';
+import type { LabInfo } from '../model/lab.ts';
+import type { RunResult } from '../model/results.ts';
+import { withCleanUp } from '../model/wait.ts';
+import { checkValue, parseChecked, rejectValue } from '../scenarios/document.ts';
+import { loadKnownDefects } from '../scenarios/known.ts';
+import { checkMeaning } from '../scenarios/meaning.ts';
+import { type LabRequest, labSchema, type Scenario, stepSchema } from '../scenarios/schema.ts';
+import { Trial } from '../scenarios/trial.ts';
+import { type Lab, labHandle, type LabOperations } from './lab-handle.ts';
+import { conclude, type VerdictOptions } from './run.ts';
+import { type JobOptions, openWorkplace, type Workplace } from './workplace.ts';
+
+export interface LabOptions extends JobOptions, VerdictOptions, Pick<LabRequest, 'cluster' | 'topics' | 'steps'> {
+  /** A scenario file to take the cluster, the topics and the first steps from instead. */
+  file?: string | undefined;
+  /** Each is `path.to.key=value`, and changes them. */
+  set?: string[] | undefined;
+}
+
+const FOLDER = 'lab';
+
+/** Starts a lab that stays until it is stopped, or until this process ends. */
+export async function startLab(options: LabOptions = {}): Promise<Lab> {
+  const scenario = await planOf(options);
+  const workplace = await openWorkplace(options);
+  try {
+    const { site, runFolder } = workplace;
+    const known = await loadKnownDefects(site.build.stock, options.known);
+    const policy = { known, strict: options.strict ?? false };
+    const setting = { site, runFolder, folder: FOLDER, policy, progress: site.progress, standing: true };
+    const trial = await Trial.start(scenario, setting);
+    site.scope.defer(() => trial.close());
+    await trial.performer.performAll(scenario.steps);
+    const info = await describe(workplace, trial);
+    await runFolder.handOver();
+    return labHandle(info, operate(workplace, trial, scenario));
+  } catch (error) {
+    await Promise.allSettled([workplace.close()]);
+    throw error;
+  }
+}
+
+async function planOf({ file, set = [], cluster, topics, steps }: LabOptions): Promise<Scenario> {
+  if (file !== undefined) {
+    const source = { name: file, text: await readUserFile(file, 'scenario'), overrides: set };
+    return { name: FOLDER, ...parseChecked(source, labSchema, checkMeaning) };
+  }
+  const plan = checkValue('The lab', { cluster, topics, steps }, labSchema, set);
+  const misfit = checkMeaning(plan);
+  return misfit ? rejectValue('The lab', misfit) : { name: FOLDER, ...plan };
+}
+
+function operate(workplace: Workplace, trial: Trial, scenario: Scenario): LabOperations {
+  let queue: Promise<unknown> = Promise.resolve();
+  let stopped: Promise<RunResult> | undefined;
+  // Callers share one lab, and a heal in the middle of an injection would leave the fault behind.
+  const inTurn = <T>(work: () => Promise<T>): Promise<T> => {
+    if (stopped) return Promise.reject(new UserError('The lab has been stopped.', 'Start another.'));
+    const turn = queue.then(work);
+    queue = turn.catch(() => undefined);
+    return turn;
+  };
+  const finish = async (): Promise<RunResult> =>
+    conclude(workplace, [await trial.closeAfter(() => trial.finish())]);
+  return {
+    perform: (request, set) =>
+      inTurn(() => {
+        const step = checkValue('The step', request, stepSchema, set);
+        const misfit = checkMeaning({ ...scenario, steps: [step] });
+        if (misfit) rejectValue('The step', { ...misfit, path: misfit.path.slice(2) });
+        return trial.performer.perform(step);
+      }),
+    verdicts: () => inTurn(() => trial.lab.settle().then(() => trial.result())),
+    stop: () => (stopped ??= inTurn(() => withCleanUp(finish, workplace.close))),
+  };
+}
+
+/** Also writes the files that clients need into the run folder. */
+async function describe({ runFolder, info }: Workplace, { lab }: Trial): Promise<LabInfo> {
+  const path = (name: string): string => join(runFolder.path, name);
+  const servers = (listener: ListenerName): string =>
+    lab.cluster.brokers.map((one) => `${one.layout.address}:${one.clientListener(listener)?.port}`).join();
+  const bootstrap = { plaintext: servers('plaintext'), tls: servers('tls') };
+  const certificateFile = path('certificate.pem');
+  const clientProperties = { plaintext: path('plaintext.properties'), tls: path('tls.properties') };
+  const forTls = {
+    'bootstrap.servers': bootstrap.tls,
+    'security.protocol': 'SSL',
+    'ssl.truststore.type': 'PEM',
+    'ssl.truststore.location': certificateFile,
+  };
+  await writeFile(certificateFile, lab.cluster.certificate);
+  await writeFile(clientProperties.tls, formatProperties(forTls));
+  await writeFile(clientProperties.plaintext, formatProperties({ 'bootstrap.servers': bootstrap.plaintext }));
+  return {
+    ...{ bootstrap, certificateFile, clientProperties, kafka: info.kafka, runDir: runFolder.path },
+    partitions: lab.cluster.partitions,
+    nodes: lab.nodes.map((node) => node.info),
+    historyFile: join(runFolder.path, FOLDER, HISTORY_FILE),
+    overridden: [...lab.overridden].sort(),
+  };
+}

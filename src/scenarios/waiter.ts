@@ -1,0 +1,58 @@
+import type { Lab } from '../lab/lab.ts';
+import { until } from '../model/wait.ts';
+import type { Step } from './schema.ts';
+
+type WaitPlan = NonNullable<Step['wait']>;
+
+/** The conditions that a `wait` step can name. */
+export class Waiter {
+  readonly #lab: Lab;
+  /** These two are since the latest fault. */
+  #faulted: number | undefined;
+  #kernelErrors = 0;
+  readonly #acks = new Map<string, number>();
+
+  constructor(lab: Lab) {
+    this.#lab = lab;
+    lab.recorder.follow((event) => {
+      if (event.type === 'fault') [this.#faulted, this.#kernelErrors] = [event.broker, 0];
+      if (event.type === 'kernel-error' && event.subject === 'file')
+        this.#kernelErrors += event.count;
+      if (event.type === 'produce' && event.outcome === 'acked') {
+        this.#acks.set(event.partition, (this.#acks.get(event.partition) ?? 0) + 1);
+      }
+    });
+  }
+
+  /** Says whether the condition came in time. That it did not is evidence, and no error. */
+  async wait(plan: WaitPlan): Promise<boolean> {
+    const { signal } = this.#lab.scope;
+    const patience = { timeoutMs: plan.seconds * 1000, intervalMs: 40, signal };
+    return (await until(this.#condition(plan), patience)) ?? false;
+  }
+
+  #condition(plan: WaitPlan): () => boolean | Promise<boolean> {
+    const { cluster, nodes } = this.#lab;
+    const { partition = cluster.partitions[0] ?? '', count } = plan;
+    const acks = (): number => this.#acks.get(partition) ?? 0;
+    const acksBefore = acks();
+    switch (plan.for) {
+      case undefined:
+        return () => false;
+      case 'acks':
+        return () => acks() >= acksBefore + count;
+      case 'kernel-errors':
+        return () => this.#kernelErrors >= count;
+      case 'reaction':
+        return () => nodes.some(({ state, log }) => state === 'exited' || log.directoryFailed);
+      case 'new-leader':
+        return async () =>
+          ![undefined, this.#faulted].includes((await cluster.leaderOf(partition))?.id);
+      case 'out-of-sync':
+        return async () => {
+          const state = (await cluster.describe()).get(partition);
+          return state !== undefined && state.inSync.length < state.replicas.length;
+        };
+    }
+  }
+}
