@@ -92,7 +92,8 @@ export class Alerts {
     this.#metrics.set(metrics.broker, metrics);
     // A gauge that falls right after a fault had fallen before it: the reading was only late.
     for (const { fired, injectedAt } of this.#watches.values()) {
-      const fallen = before && metrics.t - injectedAt < METRIC_DELAY_MS ? above(before, metrics) : [];
+      const fallen =
+        before && metrics.t - injectedAt < METRIC_DELAY_MS ? above(before, metrics) : [];
       for (const signal of fallen) if (fired.get(signal) === 0) fired.delete(signal);
     }
     return above(metrics, before);

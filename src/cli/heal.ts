@@ -6,7 +6,9 @@ import { labNameOption } from './up.ts';
 export function addHeal(program: Command): void {
   program
     .command('heal')
-    .description("heal the standing lab's faults, restart what they brought down, and show the verdicts")
+    .description(
+      "heal the standing lab's faults, restart what they brought down, and show the verdicts",
+    )
     .addOption(labNameOption())
     .option('--json', 'print one JSON document')
     .action(async (options: { lab: string; json?: boolean }) => {

@@ -33,7 +33,8 @@ function settingsOf(words: string[]): string[] {
   const settings: string[] = [];
   for (let index = 0; index < words.length; index++) {
     const word = words[index] ?? '';
-    const setting = word.startsWith('--') && !word.includes('=') ? `${word}=${words[++index] ?? ''}` : word;
+    const setting =
+      word.startsWith('--') && !word.includes('=') ? `${word}=${words[++index] ?? ''}` : word;
     settings.push(`inject.${setting.replace(/^[^=]*/, (key) => key.replaceAll('-', ''))}`);
   }
   return settings;

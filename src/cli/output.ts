@@ -1,8 +1,8 @@
 import { appendFile } from 'node:fs/promises';
 import { messageOf, UserError } from '../model/errors.ts';
-import type { Status } from '../model/results.ts';
+import type { RunResult, Status } from '../model/results.ts';
 import type { Case } from '../views/junit.ts';
-import { stepSummaryPath, sudoUser } from './environment.ts';
+import { stepSummaryPath, sudoUser, wantsColour } from './environment.ts';
 import { exitCodes } from './exit.ts';
 
 export interface OutputOptions {
@@ -43,4 +43,14 @@ export async function deliverMarkdown(options: OutputOptions, markdown: string):
       'Check GITHUB_STEP_SUMMARY.',
     );
   });
+}
+
+export async function deliverRun(options: OutputOptions, result: RunResult): Promise<void> {
+  const { runText, scenarioLines } = await import('../views/run-text.ts');
+  const cases = result.scenarios.map((scenario) => ({
+    ...scenario,
+    details: scenarioLines(scenario, false).join('\n'),
+  }));
+  const suite = { name: `Kafka ${result.kafka.version}`, cases };
+  await deliver(options, result, runText(result, wantsColour()), suite);
 }

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import type { RunOptions } from '../jobs/run.ts';
-import { wantsColour } from './environment.ts';
 import { asJob, collect, numberFrom, withLabOptions } from './lab-options.ts';
-import { deliver, type OutputOptions } from './output.ts';
+import { deliverRun, type OutputOptions } from './output.ts';
 
 const examples = `
 Examples:
@@ -35,12 +34,6 @@ export function addRun(program: Command): void {
         const { run } = await import('../jobs/run.ts');
         return run({ ...options, ...job, scenarios });
       });
-      const { runText, scenarioLines } = await import('../views/run-text.ts');
-      const cases = result.scenarios.map((scenario) => ({
-        ...scenario,
-        details: scenarioLines(scenario, false).join('\n'),
-      }));
-      const suite = { name: `Kafka ${result.kafka.version}`, cases };
-      await deliver(options, result, runText(result, wantsColour()), suite);
+      await deliverRun(options, result);
     });
 }

@@ -36,13 +36,19 @@ export function addUp(program: Command): void {
     .addOption(labNameOption())
     .option('--brokers <count>', 'the topic "orders" gets up to 3 replicas', numberFrom(1, 9))
     .option('--log-dirs <count>', 'disks for each broker', numberFrom(1, 8))
-    .option('--records <count>', 'fill orders-0 with this many records of 1 KiB', numberFrom(1, 1e9))
+    .option(
+      '--records <count>',
+      'fill orders-0 with this many records of 1 KiB',
+      numberFrom(1, 1e9),
+    )
     .option('--set <key=value>', 'change the plan, such as topics.orders.partitions=6', collect)
     .option('--strict', 'fail on known defects too')
     .option('--known <file>', 'your own list of known defects')
     .addHelpText('after', examples)
     .action(async (file: string | undefined, options: Options) => {
-      const info = await asJob((job) => detach(options.lab, { ...options, ...planOf(options, file) }, job));
+      const info = await asJob((job) =>
+        detach(options.lab, { ...options, ...planOf(options, file) }, job),
+      );
       const { labText } = await import('../views/lab-text.ts');
       if (options.json) printJson({ format: 1, ...info });
       else console.log(labText(info, options.lab === DEFAULT_LAB ? '' : ` --lab ${options.lab}`));
@@ -69,7 +75,11 @@ function planOf({ brokers, logDirs, records, set = [] }: Options, file?: string)
 function detach(name: string, options: LabOptions, job: JobOptions): Promise<LabInfo> {
   const { signal, progress, ...plain } = job;
   const script = packageFile('dist/cli/supervisor.js');
-  const child = fork(script, { detached: true, execArgv: [], stdio: ['ignore', 'ignore', 'ignore', 'ipc'] });
+  const child = fork(script, {
+    detached: true,
+    execArgv: [],
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  });
   const leave = (): void => {
     if (child.connected) child.disconnect();
   };
@@ -77,7 +87,9 @@ function detach(name: string, options: LabOptions, job: JobOptions): Promise<Lab
   child.send({ name, options: { ...options, ...plain } } satisfies Orders);
   return new Promise<Answer>((resolve) => {
     child.on('exit', () => resolve({ error: "The lab's supervisor died.", fix: 'Run it again.' }));
-    child.on('message', (news: News) => ('progress' in news ? progress?.(news.progress) : resolve(news)));
+    child.on('message', (news: News) =>
+      'progress' in news ? progress?.(news.progress) : resolve(news),
+    );
   }).then((answer) => {
     leave();
     child.unref();

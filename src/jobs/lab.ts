@@ -17,7 +17,8 @@ import { type Lab, labHandle, type LabOperations } from './lab-handle.ts';
 import { conclude, type VerdictOptions } from './run.ts';
 import { type JobOptions, openWorkplace, type Workplace } from './workplace.ts';
 
-export interface LabOptions extends JobOptions, VerdictOptions, Pick<LabRequest, 'cluster' | 'topics' | 'steps'> {
+export interface LabOptions
+  extends JobOptions, VerdictOptions, Pick<LabRequest, 'cluster' | 'topics' | 'steps'> {
   /** A scenario file to take the cluster, the topics and the first steps from instead. */
   file?: string | undefined;
   /** Each is `path.to.key=value`, and changes them. */
@@ -29,12 +30,14 @@ const FOLDER = 'lab';
 /** Starts a lab that stays until it is stopped, or until this process ends. */
 export async function startLab(options: LabOptions = {}): Promise<Lab> {
   const scenario = await planOf(options);
-  const workplace = await openWorkplace(options);
+  // Any fault may be asked for later, and only the portable disk has them all.
+  const disk = options.disk === 'dust' ? 'dust' : 'fuse';
+  const workplace = await openWorkplace({ ...options, disk });
   try {
     const { site, runFolder } = workplace;
     const known = await loadKnownDefects(site.build.stock, options.known);
     const policy = { known, strict: options.strict ?? false };
-    const setting = { site, runFolder, folder: FOLDER, policy, progress: site.progress, standing: true };
+    const setting = { site, runFolder, folder: FOLDER, policy, progress: site.progress };
     const trial = await Trial.start(scenario, setting);
     site.scope.defer(() => trial.close());
     await trial.performer.performAll(scenario.steps);
@@ -62,7 +65,8 @@ function operate(workplace: Workplace, trial: Trial, scenario: Scenario): LabOpe
   let stopped: Promise<RunResult> | undefined;
   // Callers share one lab, and a heal in the middle of an injection would leave the fault behind.
   const inTurn = <T>(work: () => Promise<T>): Promise<T> => {
-    if (stopped) return Promise.reject(new UserError('The lab has been stopped.', 'Start another.'));
+    if (stopped)
+      return Promise.reject(new UserError('The lab has been stopped.', 'Start another.'));
     const turn = queue.then(work);
     queue = turn.catch(() => undefined);
     return turn;
@@ -86,7 +90,9 @@ function operate(workplace: Workplace, trial: Trial, scenario: Scenario): LabOpe
 async function describe({ runFolder, info }: Workplace, { lab }: Trial): Promise<LabInfo> {
   const path = (name: string): string => join(runFolder.path, name);
   const servers = (listener: ListenerName): string =>
-    lab.cluster.brokers.map((one) => `${one.layout.address}:${one.clientListener(listener)?.port}`).join();
+    lab.cluster.brokers
+      .map((one) => `${one.layout.address}:${one.clientListener(listener)?.port}`)
+      .join();
   const bootstrap = { plaintext: servers('plaintext'), tls: servers('tls') };
   const certificateFile = path('certificate.pem');
   const clientProperties = { plaintext: path('plaintext.properties'), tls: path('tls.properties') };
@@ -98,7 +104,10 @@ async function describe({ runFolder, info }: Workplace, { lab }: Trial): Promise
   };
   await writeFile(certificateFile, lab.cluster.certificate);
   await writeFile(clientProperties.tls, formatProperties(forTls));
-  await writeFile(clientProperties.plaintext, formatProperties({ 'bootstrap.servers': bootstrap.plaintext }));
+  await writeFile(
+    clientProperties.plaintext,
+    formatProperties({ 'bootstrap.servers': bootstrap.plaintext }),
+  );
   return {
     ...{ bootstrap, certificateFile, clientProperties, kafka: info.kafka, runDir: runFolder.path },
     partitions: lab.cluster.partitions,

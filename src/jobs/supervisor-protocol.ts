@@ -21,7 +21,10 @@ export type Answer = { value?: unknown } | { error: string; fix: string };
 
 export function labFolder(name: string): string {
   if (/^\w[\w.-]{0,39}$/.test(name)) return join(LABS_DIR, name);
-  throw new UserError(`"${name}" cannot be a lab's name.`, 'Use up to 40 letters, digits and dashes.');
+  throw new UserError(
+    `"${name}" cannot be a lab's name.`,
+    'Use up to 40 letters, digits and dashes.',
+  );
 }
 
 export function socketOf(name: string): string {

@@ -6,7 +6,14 @@ import { checkRoot } from '../lab/requirements.ts';
 import { UserError } from '../model/errors.ts';
 import type { Lab } from './lab-handle.ts';
 import { type LabOptions, startLab } from './lab.ts';
-import { type Answer, failure, labFolder, readJson, type Request, socketOf } from './supervisor-protocol.ts';
+import {
+  type Answer,
+  failure,
+  labFolder,
+  readJson,
+  type Request,
+  socketOf,
+} from './supervisor-protocol.ts';
 
 /** Starts a lab and serves it on its socket. `stopped` resolves once a client has stopped it. */
 export async function supervise(
@@ -30,7 +37,9 @@ export async function supervise(
     const { operation, args } = await readJson<Request>(socket);
     const operate = (): unknown =>
       operation === 'info' ? lab : (lab[operation] as (...given: unknown[]) => unknown)(...args);
-    const answer: Answer = await Promise.resolve().then(operate).then((value) => ({ value }), failure);
+    const answer: Answer = await Promise.resolve()
+      .then(operate)
+      .then((value) => ({ value }), failure);
     socket.end(JSON.stringify(answer));
     if (operation === 'stop') server.close();
   };

@@ -35,7 +35,8 @@ export class BrokerLog {
     this.#emit = emit;
     this.#file = new Appender(path);
     this.#feed = new LogFeed(id, emit, ({ message }, { connection, directoryFailed }) => {
-      if (directoryFailed && !this.directoryFailed) this.directoryFailed = this.handlingFailure = true;
+      if (directoryFailed && !this.directoryFailed)
+        this.directoryFailed = this.handlingFailure = true;
       if (message.includes('Stopped serving replicas in dir')) this.handlingFailure = false;
       return this.#canaries.delete(`-${connection?.remoteAddress}:${connection?.remotePort}-`);
     });

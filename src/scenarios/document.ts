@@ -80,7 +80,8 @@ function check<Schema extends z.ZodType>(
 const shapes = new WeakMap<z.ZodType, z.core.JSONSchema.JSONSchema>();
 
 export function jsonSchemaOf(schema: z.ZodType): z.core.JSONSchema.JSONSchema {
-  const shape = shapes.get(schema) ?? z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
+  const shape =
+    shapes.get(schema) ?? z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
   shapes.set(schema, shape);
   return shape;
 }

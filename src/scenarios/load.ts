@@ -55,4 +55,3 @@ function resolveName(wanted: string): string[] {
   const choices = [...new Set(all.flatMap(({ name, suite }) => [suite, name]))];
   throw new UserError(`There is no scenario or suite "${wanted}".`, suggest(wanted, choices));
 }
-

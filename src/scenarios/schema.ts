@@ -111,7 +111,9 @@ export const scenarioSchema = z.strictObject({
 });
 
 /** A standing lab needs no steps. Those that it has are carried out when it starts. */
-export const labSchema = scenarioSchema.extend({ steps: z.array(stepSchema).max(1000).default([]) });
+export const labSchema = scenarioSchema.extend({
+  steps: z.array(stepSchema).max(1000).default([]),
+});
 
 export type LabRequest = z.input<typeof labSchema>;
 export type StepRequest = z.input<typeof stepSchema>;

@@ -46,12 +46,23 @@ function row(label: string, text: string, indent: number = 2): string {
 }
 
 export function scenarioLines(scenario: ScenarioResult, colour: boolean): string[] {
-  const { name, description, status, faults, findings, reasons } = scenario;
-  const findingsOf = (id: number | null): string[] =>
-    findings.filter(({ fault }) => fault === id).flatMap((one) => findingLines(one, colour));
+  const { name, description, status, reasons } = scenario;
   const title = printable(shorten(description ? `${name}: ${description}` : name, 200));
   return [
     `${highlight(status, colour)}  ${title}`,
+    ...faultLines(scenario, colour),
+    ...stallLines(scenario),
+    ...deliveryLines(scenario),
+    ...(status === 'fail' || status === 'inconclusive'
+      ? reasons.map((why) => row('why', why))
+      : []),
+  ];
+}
+
+export function faultLines({ faults, findings }: ScenarioResult, colour: boolean): string[] {
+  const findingsOf = (id: number | null): string[] =>
+    findings.filter(({ fault }) => fault === id).flatMap((one) => findingLines(one, colour));
+  return [
     ...faults.flatMap((fault) => [
       row('fault', `broker ${fault.broker}: ${fault.text}`),
       ...findingsOf(fault.id),
@@ -59,11 +70,6 @@ export function scenarioLines(scenario: ScenarioResult, colour: boolean): string
       ...(fault.fault === 'client-reset' ? [] : timingLines(fault)),
     ]),
     ...findingsOf(null),
-    ...stallLines(scenario),
-    ...deliveryLines(scenario),
-    ...(status === 'fail' || status === 'inconclusive'
-      ? reasons.map((why) => row('why', why))
-      : []),
   ];
 }
 

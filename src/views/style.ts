@@ -46,3 +46,8 @@ export function markdownText(text: string): string {
     .replace(/\s+/g, ' ')
     .replace(/[\\`*_[\]<>|&~]/g, '\\$&');
 }
+
+/** Quotes a word for a command that the user may paste into a shell. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
