@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { addSystemPaths, machine } from '../../src/cli/environment.ts';
 import { reportError } from '../../src/cli/exit.ts';
 import { asJob } from '../../src/cli/lab-options.ts';
-import { packageFile } from '../../src/host/machine.ts';
+import { DEFAULT_CACHE_DIR, packageFile } from '../../src/host/machine.ts';
 import { run } from '../../src/jobs/run.ts';
 import type { JobOptions } from '../../src/jobs/workplace.ts';
 import { openSite } from '../../src/lab/site.ts';
@@ -17,7 +17,12 @@ import { guestKernel } from './kernel.ts';
 const exchange = packageFile('sendfault-runs/guest');
 
 const mocha = [
-  ...['env', '--chdir', packageFile(), `SENDFAULT_CACHE=${machine().cacheDir ?? ''}`],
+  ...[
+    'env',
+    '--chdir',
+    packageFile(),
+    `SENDFAULT_CACHE=${machine().cacheDir ?? DEFAULT_CACHE_DIR}`,
+  ],
   ...[process.execPath, '--import=tsx', 'node_modules/mocha/bin/mocha.js', '--no-config'],
   ...[
     '--no-color',

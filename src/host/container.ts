@@ -63,7 +63,8 @@ export class Container {
           UsernsMode: 'host',
           ReadonlyRootfs: true,
           CapDrop: ['ALL'],
-          SecurityOpt: ['no-new-privileges', 'label=disable'],
+          // Debian's kernel has AppArmor on, and its docker.io comes without the tool that loads profiles.
+          SecurityOpt: ['no-new-privileges', 'label=disable', 'apparmor=unconfined'],
           // Compression libraries unpack their native code here.
           Tmpfs: { '/tmp': 'exec' },
           LogConfig: { Type: 'none', Config: {} },

@@ -1,10 +1,13 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { release } from 'node:os';
 import { promisify } from 'node:util';
+import { runContainer } from '../../src/host/container.ts';
 import { STATE_DIR } from '../../src/host/machine.ts';
-import { accepts } from '../../src/host/private-engine.ts';
+import { accepts, PRIVATE_SOCKET } from '../../src/host/private-engine.ts';
+import { isAlive } from '../../src/host/processes.ts';
+import { openSite } from '../../src/lab/site.ts';
 import { BLOCK_BYTES } from '../../src/model/units.ts';
 import { until } from '../../src/model/wait.ts';
 import { tryProbes } from '../../src/probes/try-out.ts';
@@ -80,6 +83,22 @@ describe('sendfault run --disk dust', () => {
     assert.equal(await output('dmsetup', 'ls'), 'No devices found');
     assert.deepEqual(tracesOf(seen.name.split('-')[1]), []);
     assert.equal(await output('find', '/var/lib/docker/containers', '-mindepth', '1'), '');
+  });
+});
+
+describe("the private engine, on Debian's kernel", () => {
+  it('runs a container where no engine is running', async () => {
+    await eventually(() => accepts(ENGINE), "the guest's Docker engine");
+    const system = Number(readFileSync('/var/run/docker.pid', 'utf8'));
+    process.kill(system);
+    await eventually(() => !isAlive(system), 'that engine to stop');
+    // It takes over the other's images, since the guest has no network to build one with.
+    mkdirSync(`${STATE_DIR}/engine`);
+    symlinkSync('/disk/docker', `${STATE_DIR}/engine/data`);
+    const site = await openSite({ cacheDir: process.env.SENDFAULT_CACHE });
+    const spec = { name: 'id', image: site.jvm.image, uid: 7, mounts: [], command: ['id', '-u'] };
+    const { stdout } = await runContainer(site.scope, site.engine, spec).finally(site.close);
+    assert.deepEqual([site.engine.socket, stdout], [PRIVATE_SOCKET, '7\n']);
   });
 });
 
