@@ -3,6 +3,7 @@ import type { Engine } from '../host/engine.ts';
 import { findImage, type ImageFacts, pullImage } from '../host/images.ts';
 import type { Scope } from '../host/journal.ts';
 import { UserError } from '../model/errors.ts';
+import { withCleanUp } from '../model/wait.ts';
 import { brokerVersion, type Build, isRuntimeJar, prepareOverlays } from './build.ts';
 import { holdsRelease, type ImageJar } from './image-stock.ts';
 import type { Downloader } from './maven.ts';
@@ -14,12 +15,16 @@ const NOBODY = 65_534;
 const LAYOUT_FIX = `Use apache/kafka or an image built on it: sh and java on its PATH, and jars in ${LIBS} that any user can read.`;
 
 // A jar lists its entries in plain text, so grep finds those with classes of the broker's packages.
+// The official image's grep is busybox's, which sees nothing of a line past a zero byte.
 const SURVEY = `set -e
   command -v java >/dev/null || { echo 'it has no java' >&2; exit 1; }
   cd ${LIBS}
   sha256sum *.jar
-  grep -lF -e org/apache/kafka/common/ -e org/apache/kafka/storage/ -e kafka/server/ -e kafka/log/ \\
-    -e kafka/network/ *.jar || true`;
+  for jar in *.jar; do
+    if tr -d '\\000' <"$jar" | grep -qE 'kafka/(common|storage|server|log|network|raft)/'; then
+      echo "$jar"
+    fi
+  done`;
 
 /** The jars of an image, to be run in that image by its own Java. Its start script is not used. */
 export async function prepareImageBuild(
@@ -79,11 +84,13 @@ async function survey(
     mounts: [],
     command: ['sh', '-c', SURVEY],
   };
-  const { exitCode, stdout, stderr } = await runContainer(scope.child(), engine, spec).catch(
-    (error: unknown) => {
-      throw error instanceof UserError ? unfit(error.message) : error;
-    },
-  );
+  const own = scope.child();
+  const { exitCode, stdout, stderr } = await withCleanUp(
+    () => runContainer(own, engine, spec),
+    () => own.close(),
+  ).catch((error: unknown) => {
+    throw error instanceof UserError ? unfit(error.message) : error;
+  });
   if (exitCode !== 0) throw unfit(stderr.split('\n')[0] || `sh exited with ${exitCode}`);
   const lines = stdout.split('\n');
   return [...stdout.matchAll(/^([0-9a-f]{64}) {2}(.+)$/gm)]

@@ -4,6 +4,13 @@ import { text } from 'node:stream/consumers';
 import { openSite } from '../../src/lab/site.ts';
 import { assertRefused, cli, scratch, sendfault } from '../support/cli.ts';
 
+// What --privileged gives and sendfault uses. That flag itself fails where root lacks any capability.
+const privileges = {
+  CapAdd: ['SYS_ADMIN', 'SYS_PTRACE', 'NET_ADMIN', 'IPC_LOCK'],
+  SecurityOpt: ['seccomp=unconfined', 'apparmor=unconfined', 'label=disable'],
+  DeviceCgroupRules: ['b *:* rw', 'c 10:* rw'],
+};
+
 describe('sendfault itself in a container', () => {
   let site;
   before(async () => (site = await openSite({ cacheDir: process.env.SENDFAULT_CACHE })));
@@ -21,7 +28,7 @@ describe('sendfault itself in a container', () => {
       Image: site.jvm.image,
       Cmd: ['chroot', '/host', process.execPath, ...run],
       Env: [`DOCKER_HOST=unix://${socket}`, `SENDFAULT_CACHE=${site.cache.path}`],
-      HostConfig: { Privileged: true, Binds: ['/:/host'], ...namespaces },
+      HostConfig: { ...privileges, Binds: ['/:/host'], ...namespaces },
     });
     const output = await container.attach({ stream: true, stdout: true, stderr: true });
     const streams = [new PassThrough(), new PassThrough()];

@@ -78,7 +78,9 @@ describe('what a machine lacks', () => {
     it(`refuses an engine by what it says of itself: ${cause}`, async () => {
       const socket = join(scratch(), 'docker.sock');
       const info = { OperatingSystem: 'Linux', KernelVersion: release(), ...facts };
-      const engine = createServer((_, response) => response.end(JSON.stringify(info)));
+      const engine = createServer((_, response) =>
+        response.setHeader('Connection', 'close').end(JSON.stringify(info)),
+      );
       await once(engine.listen(socket), 'listening');
       const env = { DOCKER_HOST: `unix://${socket}` };
       await assertDiagnosed('docker', new RegExp(cause), { env }).finally(() => engine.close());
