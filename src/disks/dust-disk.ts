@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { tableDevice, WITHOUT_UDEV } from '../host/device-mapper.ts';
+import { createTable } from '../host/device-mapper.ts';
 import type { Scope } from '../host/journal.ts';
 import { UserError } from '../model/errors.ts';
 import type { ByteRange } from '../model/events.ts';
@@ -29,10 +29,10 @@ export class DustDisk implements Disk {
   readonly #holders = new Map<number, Set<DiskFault>>();
   #lastChange: Promise<unknown> = Promise.resolve();
 
-  private constructor(scope: Scope, table: string, backingFile: string) {
+  private constructor(scope: Scope, table: string, device: string, backingFile: string) {
     this.#scope = scope;
     this.#table = table;
-    this.device = tableDevice(table);
+    this.device = device;
     this.backingFile = backingFile;
   }
 
@@ -40,12 +40,10 @@ export class DustDisk implements Disk {
     const loop = await attachLoop(scope, image);
     const sectors = (await stat(image)).size / SECTOR_BYTES;
     const name = `sendfault-${scope.name}`;
-    scope.add({ kind: 'dm-table', name });
-    const table = `0 ${sectors} dust ${loop} 0 ${BLOCK_BYTES}`;
-    await scope.run('dmsetup', ['create', name, '--table', table], { env: WITHOUT_UDEV });
+    const device = await createTable(scope, name, `0 ${sectors} dust ${loop} 0 ${BLOCK_BYTES}`);
     // A new table fails nothing until it is enabled, and logs each block to dmesg unless quiet.
     await sendMessages(scope, name, ['quiet', 'enable']);
-    return new DustDisk(scope, name, image);
+    return new DustDisk(scope, name, device, image);
   }
 
   async inject(fault: DiskFault): Promise<DiskFaultHandle> {

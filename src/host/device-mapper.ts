@@ -2,11 +2,19 @@ import { rm } from 'node:fs/promises';
 import { UserError } from '../model/errors.ts';
 import { until } from '../model/wait.ts';
 import { attempt } from './command.ts';
+import type { Scope } from './journal.ts';
 
 /** dmsetup then makes and removes device nodes itself, and never waits for a udev that is absent. */
-export const WITHOUT_UDEV = { DM_DISABLE_UDEV: '1' };
+const WITHOUT_UDEV = { DM_DISABLE_UDEV: '1' };
 
-export const tableDevice = (name: string): string => `/dev/mapper/${name}`;
+/** Gives the new device by the name that the kernel uses in sysfs, such as `/dev/dm-3`. */
+export async function createTable(scope: Scope, name: string, table: string): Promise<string> {
+  const dmsetup = (...args: string[]): Promise<string> =>
+    scope.run('dmsetup', args, { env: WITHOUT_UDEV });
+  scope.add({ kind: 'dm-table', name });
+  await dmsetup('create', name, '--table', table);
+  return `/dev/${await dmsetup('info', '--columns', '--noheadings', '-o', 'blkdevname', name)}`;
+}
 
 /** Waits while the table is busy: a container's mount, or udev's probe, lets go a little late. */
 export async function removeTable(name: string, timeoutMs: number): Promise<void> {
@@ -23,5 +31,5 @@ export async function removeTable(name: string, timeoutMs: number): Promise<void
     );
   }
   // A dmsetup that was killed half-way leaves the node behind.
-  await rm(tableDevice(name), { force: true });
+  await rm(`/dev/mapper/${name}`, { force: true });
 }

@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { open, readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Volume } from '../../src/disks/volume.ts';
 import { reaperTag, RUNS_DIR, Scope } from '../../src/host/journal.ts';
@@ -120,6 +120,20 @@ function badBlocks(kind, fs) {
     assert.deepEqual(await unreadableBlocks(), [7, 8]);
     await later.heal();
     assert.deepEqual(await unreadableBlocks(), [8]);
+  });
+
+  it('keeps bad blocks and flushed data through a power cut, and loses the rest', async () => {
+    await spoil(blocks(9));
+    await volume.sync();
+    await writeFile(`${file}-unflushed`, content);
+    await volume.cutPower();
+    await volume.remount();
+    assert.deepEqual(await unreadableBlocks(), [9]);
+    assert.ok(!content.equals(await readFile(`${file}-unflushed`).catch(() => Buffer.alloc(0))));
+  });
+
+  it('has the name by which sysfs knows its file system', () => {
+    assert.ok(existsSync(join('/sys/fs', fs, basename(volume.disk.device))));
   });
 
   it('takes a tail of a thousand blocks, and a fault with none', async () => {

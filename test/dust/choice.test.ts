@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { chooseDisk } from '../../src/disks/kinds.ts';
-import { assertRefused, json, sendfault } from '../support/cli.ts';
+import { assertRefused, json, scratchFile, sendfault } from '../support/cli.ts';
 import { afterMounting } from '../support/disguise.ts';
 
 describe('choosing a disk where the kernel has no dm-dust', () => {
@@ -29,11 +28,10 @@ describe('choosing a disk where the kernel has no dm-dust', () => {
   });
 });
 
-describe('a fault that dm-dust cannot give', () => {
-  it('is refused by name on --disk dust, and moves --disk auto to the portable disk', async () => {
-    const needs = ['bad-blocks', 'write-error'];
-    const refusal = { name: 'UserError', message: /^Mine needs the disk fault "write-error"/ };
-    await assert.rejects(chooseDisk('dust', 'Mine', needs), refusal);
-    assert.equal(await chooseDisk('auto', 'Mine', needs), 'fuse');
+describe('a scenario that dm-dust cannot give', () => {
+  it('is refused by name on --disk dust, even inside "together"', async () => {
+    const path = scratchFile('mine.yaml', 'steps: [together: [inject: { fault: write-error }]]');
+    const refusal = await sendfault(['run', path, '--disk', 'dust']);
+    assertRefused(refusal, /^sendfault: The scenario mine needs the disk fault "write-error"/);
   });
 });
