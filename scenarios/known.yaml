@@ -25,5 +25,6 @@
   before: 4.5.0
   listener: null
   syscall: mmap
+  errno: SIGBUS
   verdict: misclassified
   impact: [stalled, error-code]

@@ -9,6 +9,7 @@ import { guestPrograms } from './guest/programs.ts';
 /** What tests and benchmarks run or compare with, and the package that has it. */
 const developmentPrograms: Record<string, string> = {
   strace: 'strace',
+  kcat: 'kcat',
 };
 
 addSystemPaths();

@@ -55,6 +55,7 @@ function matches(defect: KnownDefect, finding: Finding, { kafkaVersion }: Policy
     compareVersions(kafkaVersion, defect.before) < 0 &&
     defect.listener === finding.listener &&
     defect.syscall === finding.syscall &&
+    defect.errno === finding.errno &&
     defect.verdict === finding.verdict &&
     finding.impact.every((impact) => defect.impact.includes(impact))
   );

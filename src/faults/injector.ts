@@ -52,8 +52,9 @@ export class Injector {
     // The broker gets its chance to look again at the bad disk, and to report it, first.
     await lab.settle();
     for (const { id, heal } of this.#active.splice(0).reverse()) {
-      await heal();
+      // Mending a disk can mean restarting its broker, and that harm is not the fault's.
       lab.emit({ type: 'fault-healed', id });
+      await heal();
     }
     return lab.recover();
   }

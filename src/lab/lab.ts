@@ -62,7 +62,7 @@ export class Lab {
     this.#evidenceFolder = folder;
     this.reserved = reserve(this.scope);
     recorder.follow((event) => {
-      if (event.type === 'kernel-error' && event.subject === 'file') this.#lastErrorAt = event.t;
+      if (event.type === 'kernel-error' && event.subject !== 'other') this.#lastErrorAt = event.t;
     });
   }
 

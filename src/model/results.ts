@@ -138,6 +138,7 @@ export interface KnownDefect {
   before: string;
   listener: ListenerName | null;
   syscall: string;
+  errno: string;
   verdict: Verdict;
   /** A finding matches only if it did no harm beyond these. */
   impact: Impact[];

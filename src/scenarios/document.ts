@@ -28,7 +28,12 @@ export function parseChecked<Schema extends z.ZodType>(
   if (new RegExp(`([[{]\\s*|- ){${MAX_DEPTH}}`).test(source.text)) {
     fail(undefined, `it is nested more than ${MAX_DEPTH} levels deep`, 'Flatten it.');
   }
-  const document = parseDocument(source.text, { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(source.text, {
+    lineCounter,
+    prettyErrors: false,
+    logLevel: 'error',
+    merge: true,
+  });
   const [syntax] = document.errors;
   if (syntax) fail(syntax.pos[0], syntax.message, 'Correct the YAML. A title needs a # before it.');
   keepNumbersAsWritten(document);

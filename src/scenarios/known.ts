@@ -15,6 +15,7 @@ const knownSchema = z.array(
     before: version.transform(String),
     listener: choice(listenerNames).nullable(),
     syscall: z.string(),
+    errno: z.string().toUpperCase().default('EIO'),
     verdict: choice(['misclassified', 'silent']),
     impact: z.array(choice(impacts)),
   }),

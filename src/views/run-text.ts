@@ -76,7 +76,7 @@ export function faultLines({ faults, findings }: ScenarioResult, colour: boolean
 function findingLines(finding: Finding, colour: boolean): string[] {
   const { listener, role, syscall, errno, count, file, position, verdict, known, reaction } =
     finding;
-  const impact = finding.impact.length > 0 ? finding.impact.join(', ') : 'no harm';
+  const impact = finding.impact.length > 0 ? finding.impact.join(', ') : 'no harm seen';
   const clients = finding.symptoms.map((text, index) => row(index === 0 ? 'client' : '', text, 4));
   if (syscall === null) {
     const lead = verdict === null ? '' : `${highlight(verdict, colour)} `;

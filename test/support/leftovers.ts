@@ -1,0 +1,87 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { connectEngine, findRunningEngine } from '../../src/host/engine.ts';
+import { RUNS_DIR } from '../../src/host/journal.ts';
+import { STATE_DIR } from '../../src/host/machine.ts';
+import { accepts, PRIVATE_SOCKET } from '../../src/host/private-engine.ts';
+import { isAlive, readProc } from '../../src/host/processes.ts';
+import { eventually } from './cli.ts';
+
+function orEmpty(read) {
+  try {
+    return read();
+  } catch {
+    return '';
+  }
+}
+
+/** The id of the run whose lock this process holds. */
+export function runIdOf(pid) {
+  const held = () =>
+    [...orEmpty(() => readdirSync(`/proc/${pid}/fd`))]
+      .map((fd) => orEmpty(() => readlinkSync(`/proc/${pid}/fd/${fd}`)))
+      .find((path) => path.startsWith(`${RUNS_DIR}/`) && journalOf(path.split('/')[5]).length > 0)
+      ?.split('/')[5];
+  return eventually(held, 'the run to start its journal');
+}
+
+export function journalOf(runId) {
+  return orEmpty(() => readFileSync(join(RUNS_DIR, runId, 'journal.jsonl'), 'utf8'))
+    .split('\n')
+    .slice(0, -1);
+}
+
+/** Helpers carry the run in their environment, and brokers in their cgroup's mounts. */
+export function processesOfRun(runId, role = '') {
+  const isBroker = (pid) =>
+    role === '' &&
+    readProc(pid, 'mountinfo').includes(`/${runId}/`) &&
+    /^(java|sh)\n/.test(readProc(pid, 'comm')) &&
+    !readProc(pid, 'status').includes('Uid:\t0\t');
+  const tag = new RegExp(`SENDFAULT_OWNER=${runId}[\\d-]*/${role}`);
+  return readdirSync('/proc')
+    .map(Number)
+    .filter(
+      (pid) => pid > 0 && isAlive(pid) && (tag.test(readProc(pid, 'environ')) || isBroker(pid)),
+    );
+}
+
+async function containersOf(runId) {
+  const socket = (await findRunningEngine({})) ?? PRIVATE_SOCKET;
+  if (!(await accepts(socket))) {
+    const stored = join(STATE_DIR, 'engine/data/containers');
+    const configs = [...orEmpty(() => readdirSync(stored))].map((id) =>
+      orEmpty(() => readFileSync(join(stored, id, 'config.v2.json'), 'utf8')),
+    );
+    return configs.filter((config) => config.includes(runId)).map(() => 'a stored container');
+  }
+  try {
+    const containers = await (await connectEngine(socket)).docker.listContainers({ all: true });
+    return containers.flatMap(({ Names }) => Names);
+  } catch {
+    return [`the engine is stopping, so containers of ${runId} cannot be listed yet`];
+  }
+}
+
+/** Everything on this machine that still belongs to a run. It does not trust the journal. */
+export async function leftoversOf(runId) {
+  const slots = join(STATE_DIR, 'slots');
+  const named = [
+    ...(await containersOf(runId)),
+    ...readFileSync('/proc/self/mountinfo', 'utf8').split('\n'),
+    ...readdirSync('/sys/block').map((name) =>
+      orEmpty(() => readFileSync(`/sys/block/${name}/loop/backing_file`, 'utf8')),
+    ),
+    ...[...orEmpty(() => readdirSync(slots))].map((slot) =>
+      orEmpty(() => `slot ${readlinkSync(join(slots, slot))}`),
+    ),
+    ...orEmpty(() => readdirSync(join(STATE_DIR, 'engine/users'))),
+    ...execFileSync('nft', ['list', 'tables'], { encoding: 'utf8' }).split('\n'),
+  ];
+  return [
+    ...named.filter((text) => text.includes(runId)),
+    ...processesOfRun(runId).map((pid) => `process ${readProc(pid, 'cmdline').slice(0, 80)}`),
+    ...(existsSync(join(RUNS_DIR, runId)) ? ['the run folder'] : []),
+  ];
+}
