@@ -6,16 +6,23 @@ import { findProgram } from '../src/host/programs.ts';
 import { missingPackages } from '../src/jobs/doctor.ts';
 import { guestPrograms } from './guest/programs.ts';
 
-/** What tests and benchmarks run or compare with, and the package that has it. */
+/** What the tests run, and the package that has it. */
 const developmentPrograms: Record<string, string> = {
   strace: 'strace',
   kcat: 'kcat',
+};
+
+const benchmarkPrograms: Record<string, string> = {
+  nbdkit: 'nbdkit-plugin-python',
+  nbdfuse: 'libnbd-bin',
+  pod2man: 'perl',
 };
 
 addSystemPaths();
 try {
   const forDevelopment = Object.entries({
     ...(process.argv.includes('--dev') ? developmentPrograms : {}),
+    ...(process.argv.includes('--bench') ? benchmarkPrograms : {}),
     ...(process.argv.includes('--guest') ? guestPrograms : {}),
   })
     .filter(([program]) => findProgram(program) === null)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Brings a checkout and its machine up to date: npm packages, the build, then system packages.
-# With --dev, also the programs that the tests and benchmarks use. With --guest, those of test:dust.
+# --dev, --bench and --guest add the programs that the tests, the benchmarks and the guest use. With --guest, those of test:dust.
 set -e
 cd "$(dirname "$0")/.."
 

@@ -19,7 +19,7 @@ export interface VolumeSpec {
 
 // The image starts as zeros, so nothing needs discarding or initialising. No blocks are kept for
 // root, so that a full disk is full for everyone.
-const fileSystems: Record<FileSystem, { mkfs: string[]; mountOptions: string }> = {
+export const fileSystems: Record<FileSystem, { mkfs: string[]; mountOptions: string }> = {
   ext4: {
     mkfs: ['-q', '-b4096', '-m0', '-E', 'nodiscard,lazy_itable_init=1,lazy_journal_init=1'],
     mountOptions: 'noatime,noinit_itable,errors=remount-ro',

@@ -4,6 +4,7 @@ import { cp } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Mount } from '../host/container.ts';
 import type { Engine } from '../host/engine.ts';
+import { readProc } from '../host/processes.ts';
 import { UserError } from '../model/errors.ts';
 import { baseImage } from './base-image.ts';
 import type { Downloader } from './maven.ts';
@@ -51,10 +52,20 @@ export async function prepareJvm(
   return { image: id, java: '/java/bin/java', mounts, fingerprint: id + own };
 }
 
-function majorVersion(home: string): string | undefined {
+function versionAt(home: string): string | undefined {
   const release = join(home, 'release');
   if (!existsSync(release) || !existsSync(join(home, 'lib/modules'))) return undefined;
-  return /^JAVA_VERSION="(\d+)/m.exec(readFileSync(release, 'utf8'))?.[1];
+  return /^JAVA_VERSION="(.+)"/m.exec(readFileSync(release, 'utf8'))?.[1];
+}
+
+function majorVersion(home: string): string | undefined {
+  return versionAt(home)?.split('.')[0];
+}
+
+/** Of a running JVM, whichever image or folder it came from. */
+export function javaVersionOf(pid: number): string {
+  const home = / (\/.*)\/bin\/java$/m.exec(readProc(pid, 'maps'))?.[1];
+  return versionAt(`/proc/${pid}/root${home}`) ?? 'unknown';
 }
 
 function findHome(java: string): string {

@@ -15,6 +15,7 @@ import type { TracedBroker } from '../probes/attribution.ts';
 import { Tracer } from '../probes/tracer.ts';
 import { makeIdentity } from './certificate.ts';
 import { Cluster, type Topic } from './cluster.ts';
+import { javaVersionOf } from './jvm.ts';
 import { type ClusterSpec, layOut, type NodeLayout, PORTS_PER_NODE } from './layout.ts';
 import { createNodeContainer, type LogDir, makeLogDir } from './node-container.ts';
 import { KafkaNode } from './node.ts';
@@ -123,6 +124,7 @@ export class Lab {
       emit,
     }).then((tracer) => (this.tracer = tracer));
     await allEnded([tracing, this.#startNodes(layouts)]);
+    this.site.versions.java ??= javaVersionOf(this.nodes[0]?.pid ?? 0);
     scope.defer(sampleHost(emit));
     const formed = await this.cluster.untilHealthy();
     for (const [name, topic] of formed ? Object.entries(plan.topics) : []) {

@@ -1,0 +1,27 @@
+import { atWorkplace } from '../src/jobs/workplace.ts';
+import { type LabRequest, labSchema } from '../src/scenarios/schema.ts';
+import { Trial } from '../src/scenarios/trial.ts';
+import { withScratchFile } from './node-process.ts';
+
+/** Gives `work` a lab whose broker has the stock JIT, after the plan's steps. */
+export function withLab<T>(plan: LabRequest, work: (trial: Trial) => Promise<T>): Promise<T> {
+  const scenario = { name: 'bench', ...labSchema.parse(plan) };
+  return withScratchFile((out) =>
+    atWorkplace({ out }, async ({ site, runFolder }) => {
+      const policy = { known: [], strict: true };
+      const setting = {
+        site,
+        runFolder,
+        folder: 'lab',
+        policy,
+        progress: site.progress,
+        stockJvm: true,
+      };
+      const trial = await Trial.start(scenario, setting);
+      return trial.closeAfter(async () => {
+        await trial.performer.performAll(scenario.steps);
+        return work(trial);
+      });
+    }),
+  );
+}
