@@ -5,7 +5,7 @@ import { connectEngine, findRunningEngine } from '../../src/host/engine.ts';
 import { RUNS_DIR } from '../../src/host/journal.ts';
 import { STATE_DIR } from '../../src/host/machine.ts';
 import { accepts, PRIVATE_SOCKET } from '../../src/host/private-engine.ts';
-import { isAlive, readProc } from '../../src/host/processes.ts';
+import { isAlive, readProc, statFields } from '../../src/host/processes.ts';
 import { eventually } from './cli.ts';
 
 function orEmpty(read) {
@@ -16,14 +16,14 @@ function orEmpty(read) {
   }
 }
 
-/** The id of the run whose lock this process holds. */
+/** The id of the run that this process owns, from the command line of its own reaper. */
 export function runIdOf(pid) {
-  const held = () =>
-    [...orEmpty(() => readdirSync(`/proc/${pid}/fd`))]
-      .map((fd) => orEmpty(() => readlinkSync(`/proc/${pid}/fd/${fd}`)))
-      .find((path) => path.startsWith(`${RUNS_DIR}/`) && journalOf(path.split('/')[5]).length > 0)
-      ?.split('/')[5];
-  return eventually(held, 'the run to start its journal');
+  const ofReaper = () =>
+    readdirSync('/proc')
+      .filter((child) => statFields(Number(child))[1] === String(pid))
+      .map((child) => /reaper\.js\0(\w+)/.exec(readProc(child, 'cmdline'))?.[1])
+      .find(Boolean);
+  return eventually(ofReaper, 'the run to start its reaper');
 }
 
 export function journalOf(runId) {
