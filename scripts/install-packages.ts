@@ -16,6 +16,11 @@ const benchmarkPrograms: Record<string, string> = {
   nbdkit: 'nbdkit-plugin-python',
   nbdfuse: 'libnbd-bin',
   pod2man: 'perl',
+  tmux: 'tmux',
+  prometheus: 'prometheus',
+  promtool: 'prometheus',
+  chromium: 'chromium',
+  java: 'default-jre-headless',
 };
 
 addSystemPaths();
