@@ -8,7 +8,7 @@ const levels = [
   ['logs', 'checks', 'host', 'kafka', 'history', 'views'],
   ['disks', 'probes'],
   ['lab'],
-  ['faults', 'workloads'],
+  ['faults', 'workloads', 'watch'],
   ['scenarios', 'zerocopy'],
   ['jobs'],
   ['cli'],

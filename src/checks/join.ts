@@ -70,8 +70,9 @@ export class Join {
   }
 
   /** The verdicts so far on errors that are still open, oldest first. */
-  open(): Correlation[] {
-    return this.#errors.all().map((open) => this.#judge(open));
+  open(newest: number = Infinity): Correlation[] {
+    const errors = this.#errors.all().slice(-newest);
+    return errors.map((open) => this.#judge(open));
   }
 
   #addError(error: Timed<KernelErrorEvent>): void {

@@ -26,6 +26,12 @@ export class Judge {
   #probes: string | null = 'the probes never passed their self-test';
   #probesFailed = false;
   #lostEvents = 0;
+  readonly #onFinal: ((correlation: Correlation) => void) | undefined;
+
+  /** `onFinal` sees each kernel error once, when no later record can change its verdict. */
+  constructor(onFinal?: (correlation: Correlation) => void) {
+    this.#onFinal = onFinal;
+  }
 
   add(event: HistoryEvent): void {
     if (event.type === 'reset') {
@@ -50,7 +56,8 @@ export class Judge {
 
   /** The latest kernel errors with their log records, newest first. */
   correlations(): Correlation[] {
-    return [...this.#recent, ...this.#join.open()].slice(-RECENT_CORRELATIONS).reverse();
+    const open = this.#join.open(RECENT_CORRELATIONS);
+    return [...this.#recent, ...open].slice(-RECENT_CORRELATIONS).reverse();
   }
 
   judgement(): Judgement {
@@ -79,6 +86,7 @@ export class Judge {
 
   #close(correlation: Correlation): void {
     tally(this.#closed, correlation, this.#episodes.behind(correlation.error));
+    this.#onFinal?.(correlation);
     this.#recent.push(correlation);
     if (this.#recent.length > RECENT_CORRELATIONS * 2) this.#recent.splice(0, RECENT_CORRELATIONS);
   }

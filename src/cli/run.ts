@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { RunOptions } from '../jobs/run.ts';
+import { runOnDashboard } from './dashboard.ts';
 import { asJob, collect, numberFrom, withLabOptions } from './lab-options.ts';
 import { deliverRun, type OutputOptions } from './output.ts';
 
@@ -28,11 +29,12 @@ export function addRun(program: Command): void {
       collect,
     )
     .option('--jobs <count>', 'scenarios to run at a time (default: 2 to 4)', numberFrom(1, 32))
+    .option('--dash', 'show the live dashboard; scenarios then run one at a time')
     .addHelpText('after', examples)
-    .action(async (scenarios: string[], options: RunOptions & OutputOptions) => {
+    .action(async (scenarios: string[], options: RunOptions & OutputOptions & { dash?: true }) => {
       const result = await asJob(async (job) => {
         const { run } = await import('../jobs/run.ts');
-        return run({ ...options, ...job, scenarios });
+        return (options.dash ? runOnDashboard : run)({ ...options, ...job, scenarios });
       });
       await deliverRun(options, result);
     });

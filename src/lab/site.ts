@@ -99,7 +99,7 @@ export async function openSite(options: SiteOptions): Promise<Site> {
   }
 }
 
-function ownVersion(): string {
+export function ownVersion(): string {
   const manifest = readFileSync(packageFile('package.json'), 'utf8');
   return (JSON.parse(manifest) as { version: string }).version;
 }

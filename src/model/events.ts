@@ -1,3 +1,4 @@
+import type { Latency } from './latency.ts';
 import type { Connection, Diagnosis, LogRecord } from './log.ts';
 
 export const listenerNames = ['plaintext', 'tls'] as const;
@@ -113,6 +114,23 @@ export interface TrafficEvent {
   sendfileBlocked: number;
   /** Bytes that left by write or writev, protocol headers included. */
   copiedBytes: number;
+}
+
+/** The sendfile calls that one listener made during a short sample. */
+export interface LatencyEvent extends Latency {
+  type: 'latency';
+}
+
+/** What an operator needs of a disk error. A watch records it once for each place that fails. */
+export interface IncidentEvent extends Pick<
+  KernelErrorEvent,
+  'broker' | 'errno' | 'logDir' | 'file' | 'position'
+> {
+  type: 'incident';
+  device: string | null;
+  /** Bounds from the segment's index. `last` is null where the index ends before the place. */
+  offsets: { first: number; last: number | null } | null;
+  nextStep: string;
 }
 
 export interface ProbesEvent {
@@ -246,6 +264,8 @@ export type EventBody =
   | FaultHealedEvent
   | KernelErrorEvent
   | TrafficEvent
+  | LatencyEvent
+  | IncidentEvent
   | ProbesEvent
   | ProbesLostEvent
   | LogEvent

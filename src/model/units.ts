@@ -16,6 +16,13 @@ export function formatDuration(ms: number): string {
   return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 
+/** Like `formatDuration`, for lengths that can reach hours. */
+export function formatSpan(ms: number): string {
+  const minutes = ms / 60_000;
+  if (minutes < 10) return `${(ms / 1000).toFixed(1)} s`;
+  return minutes < 120 ? `${minutes.toFixed(1)} min` : `${(minutes / 60).toFixed(1)} h`;
+}
+
 /** Milliseconds since the epoch, on a clock that never steps. Every event is stamped with it. */
 export function now(): number {
   return performance.timeOrigin + performance.now();

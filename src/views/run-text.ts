@@ -7,12 +7,12 @@ import {
 } from '../model/results.ts';
 import { formatCount, plural, printable } from '../model/text.ts';
 import { formatDuration } from '../model/units.ts';
-import { highlight, shorten } from './style.ts';
+import { highlight, shellWord, shorten } from './style.ts';
 
 /** Shorter stalls and recoveries are left to the JSON. */
 const NOTABLE_MS = 1000;
 
-const reactions = { 'directory-offline': 'took the directory offline', exit: 'exited' };
+export const reactions = { 'directory-offline': 'took the directory offline', exit: 'exited' };
 
 export function runText(result: RunResult, colour: boolean): string {
   const { kafka, fs, disk, scenarios, seconds, status, runDir } = result;
@@ -32,8 +32,16 @@ export function runText(result: RunResult, colour: boolean): string {
     ...(overridden.length > 0 ? [`The lab overrode: ${printable(overridden.join(', '))}`] : []),
     `${highlight(status, colour)}  ${explanation[status]}`,
     `${build}, ${fs} on the ${disk} disk, ${seconds.toFixed(1)} s`,
-    `Evidence: ${printable(runDir)}`,
+    ...folderLines(runDir),
   ].join('\n');
+}
+
+/** Where the evidence is, and how to look at it. */
+export function folderLines(runDir: string): string[] {
+  return [
+    printable(`Evidence: ${runDir}`),
+    printable(`Report:   sendfault report ${shellWord(runDir)}`),
+  ];
 }
 
 function namesWith({ scenarios }: RunResult, wanted: ScenarioResult['status']): string {
@@ -103,7 +111,7 @@ function findingLines(finding: Finding, colour: boolean): string[] {
 }
 
 /** The record without its context prefix and connection id, which the history keeps. */
-function logText({ logLevel, logMessage, logException }: Finding): string {
+export function logText({ logLevel, logMessage, logException }: Finding): string {
   const headline = (logMessage ?? '').replace(/^\[[^\]]*\] | \(channelId=[^)]*\)/g, '');
   const exception =
     logException === null ? '' : `: ${logException.replace(/^(\w+\.)+(?=[A-Z])/, '')}`;

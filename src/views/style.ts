@@ -4,7 +4,7 @@ import { printable } from '../model/text.ts';
 
 type Colour = 'red' | 'yellow' | 'green' | 'magenta';
 
-const colours: Record<Status | Verdict, Colour> = {
+export const colours: Record<Status | Verdict, Colour> = {
   pass: 'green',
   correct: 'green',
   known: 'yellow',
