@@ -62,6 +62,8 @@ export class Overview {
         // Stopping the brokers afterwards is no part of the story.
         if (!broker || latest.ended) break;
         Object.assign(broker, { state: event.state, exitCode: event.exitCode ?? null });
+        // A watch's probes are on one process, and go with it.
+        if (event.state === 'exited' && latest.start?.mode === 'watch') latest.probes = null;
         if (event.state === 'starting') for (const dir of broker.directories) dir.offline = false;
         break;
       }

@@ -39,8 +39,6 @@ export async function withDashboard<T>(
   const left = once(either, 'abort').then(() => dashboard.close());
   try {
     return await work({ signal: either, left, say: (text) => dashboard.say(text) });
-  } catch (error) {
-    throw either.reason ?? error;
   } finally {
     dashboard.close();
   }
@@ -56,7 +54,11 @@ export async function runOnDashboard(options: RunOptions): Promise<RunResult> {
   const feed = new LiveFeed();
   return withDashboard({ feed, signal: options.signal }, async ({ signal, left, say }) => {
     const onEvent = feed.add.bind(feed);
-    const result = await run({ ...options, jobs: 1, signal, progress: say, onEvent });
+    const result = await run({ ...options, jobs: 1, signal, progress: say, onEvent }).catch(
+      (error: unknown) => {
+        throw signal.reason ?? error;
+      },
+    );
     feed.show(result.scenarios.findIndex(({ status }) => status === result.status));
     say(`Finished: ${result.status}.`);
     await left;

@@ -10,8 +10,10 @@ import { addInject } from './inject.ts';
 import { addList } from './list.ts';
 import { addLogs } from './logs.ts';
 import { addReplay } from './replay.ts';
+import { addReport } from './report.ts';
 import { addRun } from './run.ts';
 import { addUp } from './up.ts';
+import { addWatch } from './watch.ts';
 import { addZeroCopy } from './zerocopy.ts';
 
 const examples = `
@@ -36,8 +38,10 @@ addUp(program);
 addInject(program);
 addHeal(program);
 addDown(program);
+addWatch(program);
 addLogs(program);
 addReplay(program);
+addReport(program);
 addList(program);
 addDoctor(program);
 addClean(program);

@@ -32,7 +32,7 @@ export async function readRunFolder(path: string): Promise<StoredRun> {
   }
   if (info.format !== FORMAT_VERSION) {
     throw new UserError(
-      `${join(path, RUN_FILE)} is not in format ${FORMAT_VERSION}.`,
+      `${join(path, RUN_FILE)} is in a format that this version cannot read.`,
       'Open it with the version of sendfault that wrote it.',
     );
   }

@@ -145,7 +145,12 @@ export function toErrorKind(fields: number[]): ErrorKind {
     threadPort,
     syscall: syscallName(call),
     errno: call === PAGE_FAULT ? 'SIGBUS' : errnoName(errno),
-    device: major * 256 + (minor & 0xff) + (minor >> 8) * 2 ** 20,
+    device: deviceNumber(major, minor),
     inode,
   };
+}
+
+/** A device as `stat` gives it. */
+export function deviceNumber(major: number, minor: number): number {
+  return major * 256 + (minor & 0xff) + (minor >> 8) * 2 ** 20;
 }

@@ -29,7 +29,7 @@ export function headerLine(
 }
 
 function probesSpan({ probes, lostEvents }: ViewState): Span {
-  if (probes === null) return ['no probes yet', 'yellow'];
+  if (probes === null) return ['no probes', 'yellow'];
   if (probes.state === 'failed') return ['PROBES FAILED', 'red', 'bold'];
   if (lostEvents > 0) return [`LOST ${plural(lostEvents, 'event')}`, 'red', 'bold'];
   return ['probes ok', 'green'];

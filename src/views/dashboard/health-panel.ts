@@ -27,10 +27,10 @@ function stateSpan({ state, exitCode }: BrokerView): Span {
 
 function directoryLine({ path, device, offline, errors }: DirectoryView): Line {
   return [
-    `  ${path} `,
+    '  dir ',
     offline ? ['OFFLINE', 'red', 'bold'] : ['online', 'green', 'bold'],
     errors > 0 ? [` with ${plural(errors, 'disk error')}`, 'red', 'bold'] : '',
-    ` on ${device}`,
+    `: ${path} on ${device}`,
   ];
 }
 
@@ -43,11 +43,12 @@ function brokerLines(broker: BrokerView, tall: boolean): Line[] {
 
 function brokerSummary(broker: BrokerView): Line {
   const offline = broker.directories.filter((dir) => dir.offline).length;
+  const online = broker.directories.length > 0 ? ', dirs online' : '';
   const errors = broker.directories.reduce((sum, dir) => sum + dir.errors, 0);
   return [
     `broker ${broker.id} `,
     stateSpan(broker),
-    offline > 0 ? [`, ${plural(offline, 'dir')} OFFLINE`, 'red', 'bold'] : '',
+    offline > 0 ? [`, ${plural(offline, 'dir')} OFFLINE`, 'red', 'bold'] : online,
     errors > 0 ? [`, ${plural(errors, 'disk error')}`, 'red', 'bold'] : '',
     '  ',
   ];

@@ -34,7 +34,7 @@ export class TrafficChart {
   ) {
     const style = { text: 'normal', baseline: 'normal' };
     const options = { ...boxOptions(place, listener), screen, style, numYLabels: 4 };
-    this.#chart = lineChart(options as contrib.Widgets.LineOptions) as Chart;
+    this.#chart = lineChart(options) as Chart;
     screen.append(this.#chart);
     // The canvas clears itself dot by dot, which costs more than all the rest of a frame.
     const { ctx } = this.#chart;
