@@ -10,17 +10,17 @@ import { guestPrograms } from './guest/programs.ts';
 const developmentPrograms: Record<string, string> = {
   strace: 'strace',
   kcat: 'kcat',
+  tmux: 'tmux',
+  prometheus: 'prometheus',
+  promtool: 'prometheus',
+  chromium: 'chromium',
+  java: 'default-jre-headless',
 };
 
 const benchmarkPrograms: Record<string, string> = {
   nbdkit: 'nbdkit-plugin-python',
   nbdfuse: 'libnbd-bin',
   pod2man: 'perl',
-  tmux: 'tmux',
-  prometheus: 'prometheus',
-  promtool: 'prometheus',
-  chromium: 'chromium',
-  java: 'default-jre-headless',
 };
 
 addSystemPaths();

@@ -67,6 +67,11 @@ export class Overview {
         if (event.state === 'starting') for (const dir of broker.directories) dir.offline = false;
         break;
       }
+      case 'metrics': {
+        const broker = this.#brokers.get(event.broker);
+        if (broker) broker.metrics = event;
+        break;
+      }
       case 'fault':
         this.#faults.push({ ...event, healedAt: null });
         break;

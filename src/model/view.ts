@@ -4,6 +4,7 @@ import type {
   HostEvent,
   IncidentEvent,
   LogDirInfo,
+  MetricsEvent,
   ProbesEvent,
   StartEvent,
 } from './events.ts';
@@ -41,6 +42,8 @@ export interface BrokerView {
   state: BrokerState;
   exitCode: number | null;
   directories: DirectoryView[];
+  /** Its own health signals. Only a lab reads them. */
+  metrics?: MetricsEvent;
 }
 
 export interface FaultView extends FaultEvent {

@@ -15,7 +15,8 @@ export function healthPanel({ brokers, host }: ViewState, { height }: Size): Lin
   const room = height - hostLines.length;
   const lines = brokers.flatMap((broker) => brokerLines(broker, tall));
   // With little room, each broker gets a few words.
-  const shown = lines.length <= room ? lines : [brokers.flatMap(brokerSummary)];
+  const summaries = brokers.map(brokerSummary);
+  const shown = [lines, summaries].find(({ length }) => length <= room) ?? [summaries.flat()];
   return [...shown, ...Array<Line>(Math.max(0, room - shown.length)).fill([]), ...hostLines];
 }
 
@@ -34,10 +35,26 @@ function directoryLine({ path, device, offline, errors }: DirectoryView): Line {
   ];
 }
 
+function metricLines({ metrics }: BrokerView): Line[] {
+  if (!metrics) return [];
+  const figure = (title: string, value: number | null): Line =>
+    value === null
+      ? []
+      : [`  ${title} `, [formatCount(value), value > 0 ? 'red' : 'green', 'bold']];
+  return [
+    [
+      ...figure('under-replicated', metrics.underReplicatedPartitions),
+      ...figure('offline', metrics.offlinePartitions),
+      ...figure('failed fetches', metrics.failedFetches),
+    ],
+  ];
+}
+
 function brokerLines(broker: BrokerView, tall: boolean): Line[] {
   const title: Line = [`broker ${broker.id} `, stateSpan(broker)];
   const directories = broker.directories.map(directoryLine);
-  if (tall || directories.length === 0) return [title, ...directories];
+  if (tall) return [title, ...directories, ...metricLines(broker)];
+  if (directories.length === 0) return [title];
   return directories.map((line) => [...title, ...line]);
 }
 

@@ -63,7 +63,7 @@ function section(one: ReportSection, index: number): Markup {
       `Fault ${id}`,
       `broker ${broker}: ${text}`,
     ]),
-    ['Delivery', isLab && state.ended ? deliveryText(judgement) : null],
+    ['Delivery', isLab && state.ended && judgement.recovered ? deliveryText(judgement) : null],
     ['Why', (result?.reasons ?? judgement.doubts).join('; ')],
     [
       'Note',
