@@ -11,6 +11,9 @@ import { emulator } from './programs.ts';
 
 const TIME_LIMIT_MS = 30 * 60_000;
 
+/** A kernel that is stuck for two minutes prints its stack and ends QEMU. */
+const KERNEL_OPTIONS = 'loglevel=1 mitigations=off watchdog_thresh=60 softlockup_panic=1 panic=-1';
+
 export interface Guest {
   kernel: GuestKernel;
   /** The guest's writes to it are thrown away. */
@@ -30,10 +33,11 @@ export async function runInGuest(scope: Scope, guest: Guest, command: string[]):
   const share = (tag: string, path: string): string =>
     `local,mount_tag=${tag},path=${escape(path)},security_model=none,multidevs=remap`;
   const args = [
-    ...[...emulator.options, '-accel', 'tcg,thread=multi', '-smp', '2', '-m', '4G'],
+    // With a thread for each of two CPUs, the guest can hang when its kernel detaches a probe.
+    ...[...emulator.options, '-accel', 'tcg', '-smp', '1', '-m', '4G'],
     ...['-nodefaults', '-nic', 'none', '-display', 'none', '-serial', 'stdio', '-no-reboot'],
     ...['-kernel', kernel.image, '-initrd', await makeInitramfs(scope, kernel)],
-    ...['-append', `console=${emulator.console} loglevel=1 panic=-1 mitigations=off`],
+    ...['-append', `console=${emulator.console} ${KERNEL_OPTIONS}`],
     ...['-virtfs', `${share('host', '/')},readonly=on`, '-virtfs', share('exchange', exchange)],
     ...['-drive', `file=${escape(disk)},format=raw,if=virtio,snapshot=on`],
   ];
