@@ -15,6 +15,9 @@ import { Trial } from '../../src/scenarios/trial.ts';
 import { eventually, root, scratch } from '../support/cli.ts';
 import { unpacked } from '../support/debian.ts';
 
+/** From the oldest bpftrace to the newest. The one between has faults that neither of them has. */
+const SUITES = ['bookworm', 'trixie', 'unstable'];
+
 /** More failed fetches than the probes describe one by one, so that the rest are only counted. */
 const STORM = 400;
 
@@ -98,13 +101,14 @@ function traffic({ events }, listener) {
   return Object.fromEntries(fields.map((key) => [key, own.reduce((sum, e) => sum + e[key], 0)]));
 }
 
-describe('the probes on the oldest and the newest bpftrace, watching one broker', () => {
+describe('the probes on each bpftrace that Debian has, watching one broker', () => {
   let workplace, trial, commands, attached, seen;
 
   before(async () => {
     workplace = await openWorkplace({ out: scratch(), cacheDir: process.env.SENDFAULT_CACHE });
     const { site, runFolder } = workplace;
-    commands = [await bpftraceOf(site.scope, 'bookworm'), await bpftraceOf(site.scope, 'unstable')];
+    commands = [];
+    for (const suite of SUITES) commands.push(await bpftraceOf(site.scope, suite));
     const setting = { site, runFolder, folder: 'lab', policy: {}, progress: () => undefined };
     trial = await Trial.start({ name: 'versions', ...scenario }, setting);
     const { lab, performer } = trial;
@@ -148,13 +152,13 @@ describe('the probes on the oldest and the newest bpftrace, watching one broker'
       versions.push(/^\d+\.\d+/.exec(text)[0]);
     }
     assert.equal(versions[0], BPFTRACE_RANGE.oldest);
-    assert.ok(compareVersions(versions[1], BPFTRACE_RANGE.newest) >= 0, versions[1]);
+    assert.ok(compareVersions(versions.at(-1), BPFTRACE_RANGE.newest) >= 0, versions.join());
   });
 
   it('passes the self-test the same way, and loses no event', () => {
     const states = attached.map(({ events }) => events.filter(({ type }) => type === 'probes'));
     assert.ok(states.every(([{ state }]) => state === 'attached'));
-    assert.deepEqual(states[1], states[0]);
+    for (const state of states.slice(1, SUITES.length)) assert.deepEqual(state, states[0]);
     assert.deepEqual(
       agreed(({ events }) => events.filter(({ type }) => type.startsWith('probes'))),
       [],
