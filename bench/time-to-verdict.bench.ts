@@ -1,8 +1,8 @@
 import { BARE_BROKER, defaultJars, timeBareBroker } from './bare-broker.ts';
-import { type Benchmark, interleaved } from './benchmark.ts';
+import { type Benchmark, interleaved, type Measurement } from './benchmark.ts';
 import { timeCommand } from './command.ts';
 
-export const benchmark: Benchmark = async () => {
+export const benchmark: Benchmark = async (): Promise<Measurement[]> => {
   const jars = await defaultJars();
   // The first run fills the caches.
   let { peakMiB } = timeCommand(['run']);

@@ -1,4 +1,5 @@
 export { clean } from './jobs/clean.ts';
+export { compare, type CompareOptions } from './jobs/compare.ts';
 export { type Checkup, doctor } from './jobs/doctor.ts';
 export type { Lab } from './jobs/lab-handle.ts';
 export { type LabOptions, startLab } from './jobs/lab.ts';
@@ -10,6 +11,7 @@ export { attachLab } from './jobs/supervisor-client.ts';
 export { explainZeroCopy, zerocopy, type ZeroCopyOptions } from './jobs/zerocopy.ts';
 export { watch, type WatchOptions } from './jobs/watch.ts';
 export { UserError } from './model/errors.ts';
+export type * from './model/comparison.ts';
 export type * from './model/events.ts';
 export type * from './model/lab.ts';
 export type * from './model/log-report.ts';

@@ -6,6 +6,7 @@ import { DeliveryCheck } from './delivery.ts';
 import { Episodes } from './episodes.ts';
 import { findingsOf, type FindingTable, tally } from './findings.ts';
 import { Join } from './join.ts';
+import { Logged } from './logged.ts';
 import { connectionKey } from './match.ts';
 import { Recovery } from './recovery.ts';
 import { Stalls } from './stalls.ts';
@@ -19,6 +20,7 @@ export class Judge {
   readonly #delivery = new DeliveryCheck();
   readonly #alerts = new Alerts();
   readonly #recovery = new Recovery();
+  readonly #logged = new Logged();
   readonly #stalls = new Stalls();
   readonly #closed: FindingTable = new Map();
   readonly #recent: Correlation[] = [];
@@ -48,6 +50,7 @@ export class Judge {
       this.#alerts,
       this.#recovery,
       this.#stalls,
+      this.#logged,
     ]) {
       fold.add(event);
     }
@@ -75,7 +78,16 @@ export class Judge {
       return { id, fault, broker, text, file, range, ...timings };
     });
     const [stalls, recovered] = [this.#stalls.longest(), this.#recovery.recovered];
-    return { faults, findings, delivery, examples, stalls, recovered, doubts };
+    return {
+      faults,
+      findings,
+      delivery,
+      examples,
+      stalls,
+      recovered,
+      doubts,
+      logged: { ...this.#logged.counts },
+    };
   }
 
   /** Sockets fail all day in a healthy broker. Only those that we reset on purpose are judged. */

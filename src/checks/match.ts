@@ -1,4 +1,9 @@
-import type { KernelErrorEvent, LogEvent, Timed } from '../model/events.ts';
+import {
+  isSocketErrno,
+  type KernelErrorEvent,
+  type LogEvent,
+  type Timed,
+} from '../model/events.ts';
 import { type Connection, type LogLevel, storageCauses } from '../model/log.ts';
 import { partitionOf } from '../model/partitions.ts';
 import type { Verdict } from '../model/results.ts';
@@ -12,7 +17,6 @@ const CLOCK_SLACK_MS = 25;
 /** How a record is tied to a kernel error. `exception` is the weakest, and can be ambiguous. */
 export type Link = 'connection' | 'name' | 'exception';
 
-const socketErrnos = ['EPIPE', 'ECONNRESET'];
 const loudLevels: LogLevel[] = ['WARN', 'ERROR', 'FATAL'];
 
 export function connectionKey(broker: number, connection: Connection): string {
@@ -46,9 +50,9 @@ export function link(error: Timed<KernelErrorEvent>, log: Timed<LogEvent>): Link
   // A dying socket fails more than once, also after its line. Ports are reused, so an errno
   // of the other kind marks a different connection.
   if (error.subject === 'socket') {
-    return sameConnection && (errno === null || socketErrnos.includes(errno)) ? 'connection' : null;
+    return sameConnection && (errno === null || isSocketErrno(errno)) ? 'connection' : null;
   }
-  if (delay < -CLOCK_SLACK_MS || socketErrnos.includes(errno ?? '')) return null;
+  if (delay < -CLOCK_SLACK_MS || isSocketErrno(errno)) return null;
   if (sameConnection) return 'connection';
   return mayBeAboutFile(log) ? linkWithoutConnection(error, log) : null;
 }

@@ -20,11 +20,17 @@ export function numberFrom(
   };
 }
 
-/** The options of every command that starts brokers. */
+/** The options of every command that starts brokers from one build. */
 export function withLabOptions(command: Command): Command {
-  return command
+  command
     .option('--kafka <build>', 'a version, a Kafka .tgz, a folder or image:REF (default: 4.3.1)')
-    .option('--overlay <path>', 'a jar or class folder to put first on the class path', collect)
+    .option('--overlay <path>', 'a jar or class folder to put first on the class path', collect);
+  return withSiteOptions(command);
+}
+
+/** Those that do not choose the build. */
+export function withSiteOptions(command: Command): Command {
+  return command
     .option('--java <jdk>', "a JDK's major version or folder (default: the base image's)")
     .option('--server-props <file>', 'your server.properties; the lab overrides what it must')
     .addOption(

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { addClean } from './clean.ts';
+import { addCompare } from './compare.ts';
 import { addDoctor } from './doctor.ts';
 import { addDown } from './down.ts';
 import { addSystemPaths } from './environment.ts';
@@ -34,6 +35,7 @@ const program = new Command('sendfault')
 
 addRun(program);
 addZeroCopy(program);
+addCompare(program);
 addUp(program);
 addInject(program);
 addHeal(program);

@@ -20,12 +20,12 @@ export async function deliver(
   options: OutputOptions,
   result: { status: Status },
   text: string,
-  suite: { name: string; cases: Case[] },
+  suite?: { name: string; cases: Case[] },
 ): Promise<void> {
   if (options.json) printJson(result);
   else console.log(text);
   process.exitCode = exitCodes[result.status];
-  if (options.junit === undefined) return;
+  if (options.junit === undefined || !suite) return;
   const { junit } = await import('../views/junit.ts');
   const { writeOwnedFile } = await import('../history/run-folder.ts');
   await writeOwnedFile(options.junit, junit(suite.name, suite.cases), sudoUser());

@@ -1,3 +1,5 @@
+import { createReadStream } from 'node:fs';
+import { finished } from 'node:stream/promises';
 import { z } from 'zod';
 import { formatCount } from '../model/text.ts';
 import { formatBytes } from '../model/units.ts';
@@ -39,6 +41,10 @@ export const unreadableBlock = defineFault(
     // If the page stays cached, no error follows and the verdict says so.
     const patience = { timeoutMs: EVICTION_TIMEOUT_MS, intervalMs: 100, signal: lab.scope.signal };
     if (options.evict) await until(landed, patience);
+    // A tail goes bad under readers who have its head cached.
+    if (options.at === 'tail' && range.start > 0) {
+      await finished(createReadStream(hostPath, { end: range.start - 1 }).resume());
+    }
     return () => fault.heal();
   },
   ['bad-blocks'],

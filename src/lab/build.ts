@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, stat } from 'node:fs/promises';
-import { basename, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { attempt } from '../host/command.ts';
 import type { Mount } from '../host/container.ts';
 import type { Scope } from '../host/journal.ts';
@@ -8,6 +8,8 @@ import { UserError } from '../model/errors.ts';
 import type { KafkaInfo } from '../model/results.ts';
 import { compareVersions } from '../model/versions.ts';
 import { type Downloader, releaseJars } from './maven.ts';
+import { prepareOverlays, requireReplacement } from './overlays.ts';
+import { copyReadable } from './readable-copy.ts';
 
 export const DEFAULT_KAFKA = '4.3.1';
 
@@ -38,8 +40,13 @@ export async function prepareBuild(
     ? await releaseJars(downloader, supported(/^\d+\.\d+$/.test(kafka) ? `${kafka}.0` : kafka))
     : await collectJars(scope, kafka);
   const jars = (await readdir(folder)).filter((name) => name.endsWith('.jar')).sort();
+  const version = brokerVersion(kafka, jars);
+  await requireReplacement(
+    overlaid,
+    jars.map((jar) => join(folder, jar)),
+  );
   return {
-    version: brokerVersion(kafka, jars),
+    version,
     stock: isVersion && overlays.length === 0,
     classPath: [...overlaid.map(({ target }) => target), ...jars.map((jar) => `/kafka/${jar}`)],
     mounts: [{ target: '/kafka', folder }, ...overlaid],
@@ -60,33 +67,6 @@ export function isRuntimeJar(name: string): boolean {
 function supported(version: string): string {
   if (compareVersions(version, '3.9') >= 0) return version;
   throw new UserError(`Kafka ${version} is too old.`, 'Use 3.9 or later, such as --kafka 3.9.2.');
-}
-
-/** Brokers run under uids of their own, so they get copies that anyone can read. */
-export async function copyReadable(scope: Scope, sources: string[], to: string): Promise<void> {
-  const options = ['--recursive', '--dereference', '--no-preserve=all', '--target-directory', to];
-  await scope.run('cp', [...options, '--', ...sources]);
-  await scope.run('chmod', ['-R', 'a+rX', to]);
-}
-
-export async function prepareOverlays(scope: Scope, overlays: readonly string[]): Promise<Mount[]> {
-  const mounts: Mount[] = [];
-  for (const [index, given] of overlays.entries()) {
-    const path = resolve(given);
-    const fix = 'Give --overlay a jar, or the folder above the packages of compiled classes.';
-    if (!existsSync(path)) throw new UserError(`The overlay ${given} does not exist.`, fix);
-    const isFolder = (await stat(path)).isDirectory();
-    // The JVM passes over a class path entry that it cannot open, and the run would test nothing.
-    const usable = isFolder
-      ? (await readdir(path, { recursive: true })).some((name) => name.endsWith('.class'))
-      : (await attempt('grep', ['-qaF', '.class', path])).ok && path.endsWith('.jar');
-    if (!usable) throw new UserError(`The overlay ${given} holds no compiled class.`, fix);
-    const { folder } = scope.child();
-    await copyReadable(scope, [path], folder);
-    const target = `/overlay/${index}${isFolder ? '' : '.jar'}`;
-    mounts.push({ target, folder: join(folder, basename(path)) });
-  }
-  return mounts;
 }
 
 async function collectJars(scope: Scope, given: string): Promise<string> {

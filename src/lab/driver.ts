@@ -5,9 +5,9 @@ import type { Engine } from '../host/engine.ts';
 import { packageFile } from '../host/machine.ts';
 import { UserError } from '../model/errors.ts';
 import { baseImage } from './base-image.ts';
-import { copyReadable } from './build.ts';
 import { fingerprint } from './jvm.ts';
 import type { Downloader } from './maven.ts';
+import { copyReadable } from './readable-copy.ts';
 
 export const DRIVER_JAR = '/driver/driver.jar';
 

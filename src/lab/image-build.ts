@@ -4,9 +4,10 @@ import { findImage, type ImageFacts, pullImage } from '../host/images.ts';
 import type { Scope } from '../host/journal.ts';
 import { UserError } from '../model/errors.ts';
 import { withCleanUp } from '../model/wait.ts';
-import { brokerVersion, type Build, isRuntimeJar, prepareOverlays } from './build.ts';
+import { brokerVersion, type Build, isRuntimeJar } from './build.ts';
 import { holdsRelease, type ImageJar } from './image-stock.ts';
 import type { Downloader } from './maven.ts';
+import { prepareOverlays } from './overlays.ts';
 
 export const IMAGE_PREFIX = 'image:';
 

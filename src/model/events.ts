@@ -102,6 +102,10 @@ export interface KernelErrorEvent {
   connection: Connection | null;
 }
 
+export function isSocketErrno(errno: string | null): boolean {
+  return errno === 'EPIPE' || errno === 'ECONNRESET' || errno === 'ETIMEDOUT';
+}
+
 /** What one listener's threads sent since its previous traffic event. */
 export interface TrafficEvent {
   type: 'traffic';

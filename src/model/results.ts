@@ -113,12 +113,21 @@ export interface AnomalyExample {
   lastId: number;
 }
 
+/** What the brokers logged from the first fault on, routine records aside. */
+export interface LogCounts {
+  storageExceptions: number;
+  disconnects: number;
+  /** Records that name a file which a fault was aimed at. */
+  namingFile: number;
+}
+
 /** Everything that the checks make of a history. */
 export interface Judgement {
   faults: FaultSummary[];
   findings: Finding[];
   delivery: Delivery;
   examples: AnomalyExample[];
+  logged: LogCounts;
   /** Of each client, longest first. */
   stalls: Stall[];
   /** False if the cluster was not whole again after healing. */

@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { KernelErrorEvent, Listener } from '../model/events.ts';
+import { isSocketErrno, type KernelErrorEvent, type Listener } from '../model/events.ts';
 import type { RawError } from './decoder.ts';
 
 export interface TracedLogDir {
@@ -23,7 +23,6 @@ export interface TracedBroker {
 const MAX_NAME_BYTES = 63;
 
 const diskErrnos = ['EIO', 'ENOSPC', 'EDQUOT', 'EROFS', 'EFBIG', 'EUCLEAN', 'EBADMSG', 'SIGBUS'];
-const socketErrnos = ['EPIPE', 'ECONNRESET', 'ETIMEDOUT'];
 
 /** Puts a raw error in Kafka's words: listener, log directory and file. */
 export function attribute(raw: RawError, broker: TracedBroker): KernelErrorEvent {
@@ -33,7 +32,7 @@ export function attribute(raw: RawError, broker: TracedBroker): KernelErrorEvent
   const { logDir, file } = place(raw, broker.logDirs);
   let subject: KernelErrorEvent['subject'] = 'other';
   if (diskErrnos.includes(errno) && (logDir !== null || errno === 'SIGBUS')) subject = 'file';
-  if (socketErrnos.includes(errno) && connection && listener) subject = 'socket';
+  if (isSocketErrno(errno) && connection && listener) subject = 'socket';
   return {
     type: 'kernel-error',
     broker: broker.id,

@@ -51,3 +51,8 @@ export function markdownText(text: string): string {
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
+
+/** Joins blocks of lines, with a blank line after each that is not empty. */
+export function markdownSections(sections: string[][]): string {
+  return sections.map((lines) => (lines.length > 0 ? `${lines.join('\n')}\n\n` : '')).join('');
+}

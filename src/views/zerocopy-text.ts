@@ -1,7 +1,7 @@
 import { formatCount, printable } from '../model/text.ts';
 import { formatBytes } from '../model/units.ts';
 import type { Cost, ExplainResult, ListenerReport, ZeroCopyResult } from '../model/zerocopy.ts';
-import { highlight, markdownTable, markdownText, table } from './style.ts';
+import { highlight, markdownSections, markdownTable, markdownText, table } from './style.ts';
 
 const LOOPBACK_NOTE =
   'Loopback has no NIC, so wall time and MiB/s promise nothing about a network.';
@@ -98,7 +98,7 @@ export function zeroCopyMarkdown(result: ZeroCopyResult): string {
     costs.length > 0 ? markdownTable(costs) : [],
     bullets([...callNotes(result), ...planningNotes(result)]),
   ];
-  return sections.map((lines) => (lines.length > 0 ? `${lines.join('\n')}\n\n` : '')).join('');
+  return markdownSections(sections);
 }
 
 export function explainText({ methods, reasons }: ExplainResult): string {

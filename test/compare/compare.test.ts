@@ -1,0 +1,75 @@
+import assert from 'node:assert/strict';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { judgeComparison } from '../../src/checks/comparison.ts';
+import { assertRefused, json, scratch, sendfault } from '../support/cli.ts';
+import { overlay } from '../support/overlays.ts';
+
+describe('sendfault compare', () => {
+  let reread;
+  const markdown = join(scratch(), 'table.md');
+  before(async () => {
+    reread = await json([
+      'compare',
+      'unreadable-tail',
+      '--head-overlay',
+      await overlay('reread'),
+      '--markdown',
+      markdown,
+    ]);
+  });
+
+  it('shows what the re-read patch changes, and what it leaves', () => {
+    const [{ base, head }, control] = reread.scenarios;
+    assert.deepEqual(
+      [base.storageExceptions, head.storageExceptions, head.namingFile],
+      [0, 40, 40],
+    );
+    assert.equal(base.disconnects - head.disconnects, 40);
+    assert.deepEqual(base.verdicts, { plaintext: ['misclassified'], tls: ['silent'] });
+    assert.deepEqual(head.verdicts, { plaintext: ['correct'], tls: ['silent'] });
+    assert.equal(control.name, 'client-reset');
+    assert.match(
+      readFileSync(markdown, 'utf8'),
+      /\| verdict, plaintext \| misclassified \| correct \|/,
+    );
+  });
+
+  it('calls the same evidence worse with the sides swapped, and inconclusive with a doubt', () => {
+    const swapped = reread.scenarios.map(({ name, base, head }) => ({
+      name,
+      base: head,
+      head: base,
+    }));
+    assert.deepEqual(judgeComparison(swapped, reread.zeroCopy), {
+      status: 'fail',
+      reasons: ['unreadable-tail: plaintext went from correct to misclassified'],
+    });
+    const doubted = swapped.map((one) => ({
+      ...one,
+      base: { ...one.base, doubts: ['events were lost'] },
+    }));
+    assert.equal(judgeComparison(doubted, reread.zeroCopy).status, 'inconclusive');
+  });
+
+  it('fails a patch that blames the disk for every failed send, or loses zero-copy', async () => {
+    const overlays = [
+      '--head-overlay',
+      await overlay('blame-disk'),
+      '--head-overlay',
+      await overlay('lose-a-quarter'),
+    ];
+    const { reasons } = await json(['compare', 'client-reset', ...overlays], 1);
+    assert.match(
+      reasons.join('\n'),
+      /client-reset: plaintext reset went from correct to misclassified[^]*zero-copy, head/,
+    );
+  });
+
+  it('refuses an overlay that replaces no class', async () => {
+    const folder = scratch();
+    mkdirSync(join(folder, 'com'));
+    writeFileSync(join(folder, 'com/Mine.class'), '');
+    assertRefused(await sendfault(['compare', '--head-overlay', folder]), /replaces no class/);
+  });
+});
