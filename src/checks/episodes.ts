@@ -6,6 +6,7 @@ import type {
   Timed,
 } from '../model/events.ts';
 import type { Reaction } from '../model/results.ts';
+import { connectionKey } from './match.ts';
 import { type Symptom, symptomOf } from './symptoms.ts';
 
 /** A fault, and what happened while it was in place. */
@@ -22,12 +23,17 @@ export interface Episode {
 /** Follows each fault from injection to healing. */
 export class Episodes {
   readonly all: Episode[] = [];
+  /** The fault that reset each connection. */
+  readonly #resets = new Map<string, number>();
 
   add(event: HistoryEvent): void {
     if (event.type === 'fault') {
       const symptoms: Episode['symptoms'] = new Map();
       this.all.push({ fault: event, healedAt: Infinity, fired: null, symptoms, reaction: 'none' });
       return;
+    }
+    if (event.type === 'reset') {
+      this.#resets.set(connectionKey(event.broker, event.connection), event.fault);
     }
     const symptom = symptomOf(event);
     for (const episode of this.all) {
@@ -49,16 +55,28 @@ export class Episodes {
   }
 
   /** The fault most likely behind an error. A write error can surface after its fault is healed. */
-  behind(error: Timed<KernelErrorEvent>): Episode | undefined {
+  behind({
+    subject,
+    broker,
+    connection,
+    file,
+    position,
+    t,
+  }: Timed<KernelErrorEvent>): Episode | undefined {
+    if (subject === 'socket') {
+      const id = connection && this.#resets.get(connectionKey(broker, connection));
+      return this.all.find(({ fault }) => fault.id === id);
+    }
     const earlier = this.all.filter(
-      ({ fault }) =>
-        fault.broker === error.broker &&
-        fault.t <= error.t &&
-        (fault.proof === 'socket-error') === (error.subject === 'socket'),
+      ({ fault }) => fault.broker === broker && fault.t <= t && fault.proof !== 'socket-error',
     );
-    const active = earlier.filter(({ healedAt }) => error.t <= healedAt);
+    const active = earlier.filter(({ healedAt }) => t <= healedAt);
+    const onFile = active.filter(({ fault }) => fault.file === file);
+    const covers = ({ fault: { range } }: Episode): boolean =>
+      range !== undefined && position !== null && range.start <= position && position < range.end;
     return (
-      active.findLast(({ fault }) => fault.file === error.file) ??
+      onFile.findLast(covers) ??
+      onFile.at(-1) ??
       active.findLast(({ fault }) => fault.proof === 'file-error') ??
       active.at(-1) ??
       earlier.at(-1)

@@ -1,4 +1,4 @@
-import type { HistoryEvent, KernelErrorEvent } from '../model/events.ts';
+import type { HistoryEvent, KernelErrorEvent, Timed } from '../model/events.ts';
 import type { Correlation, FaultSummary, Finding, Judgement } from '../model/results.ts';
 import { plural } from '../model/text.ts';
 import { Alerts } from './alerts.ts';
@@ -7,7 +7,6 @@ import { Episodes } from './episodes.ts';
 import { findingsOf, type FindingTable, tally } from './findings.ts';
 import { Join } from './join.ts';
 import { Logged } from './logged.ts';
-import { connectionKey } from './match.ts';
 import { Recovery } from './recovery.ts';
 import { Stalls } from './stalls.ts';
 
@@ -24,7 +23,6 @@ export class Judge {
   readonly #stalls = new Stalls();
   readonly #closed: FindingTable = new Map();
   readonly #recent: Correlation[] = [];
-  readonly #resetConnections = new Set<string>();
   #probes: string | null = 'the probes never passed their self-test';
   #probesFailed = false;
   #lostEvents = 0;
@@ -36,9 +34,7 @@ export class Judge {
   }
 
   add(event: HistoryEvent): void {
-    if (event.type === 'reset') {
-      this.#resetConnections.add(connectionKey(event.broker, event.connection));
-    } else if (event.type === 'probes' && !this.#probesFailed) {
+    if (event.type === 'probes' && !this.#probesFailed) {
       this.#probesFailed = event.state === 'failed';
       this.#probes = this.#probesFailed ? event.text : null;
     } else if (event.type === 'probes-lost') {
@@ -91,9 +87,9 @@ export class Judge {
   }
 
   /** Sockets fail all day in a healthy broker. Only those that we reset on purpose are judged. */
-  #isJudged({ subject, broker, connection }: KernelErrorEvent): boolean {
-    if (subject !== 'socket') return subject === 'file';
-    return connection !== null && this.#resetConnections.has(connectionKey(broker, connection));
+  #isJudged(error: Timed<KernelErrorEvent>): boolean {
+    if (error.subject !== 'socket') return error.subject === 'file';
+    return this.#episodes.behind(error) !== undefined;
   }
 
   #close(correlation: Correlation): void {

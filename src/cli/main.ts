@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { addClean } from './clean.ts';
 import { addCompare } from './compare.ts';
+import { addDash } from './dash.ts';
 import { addDoctor } from './doctor.ts';
 import { addDown } from './down.ts';
 import { addSystemPaths } from './environment.ts';
@@ -38,6 +39,7 @@ addZeroCopy(program);
 addCompare(program);
 addUp(program);
 addInject(program);
+addDash(program);
 addHeal(program);
 addDown(program);
 addWatch(program);

@@ -1,14 +1,12 @@
 import { z } from 'zod';
 import { socketQueues } from '../host/sockets.ts';
 import { asWireError, WireError } from '../kafka/wire.ts';
-import type { Lab } from '../lab/lab.ts';
-import type { KafkaNode } from '../lab/node.ts';
 import type { ListenerName } from '../model/events.ts';
 import { listenerField, offsetField } from '../model/fields.ts';
 import { plural } from '../model/text.ts';
 import { MiB } from '../model/units.ts';
 import { until } from '../model/wait.ts';
-import { defineFault } from './fault.ts';
+import { defineFault, type Injection } from './fault.ts';
 import { targetFields } from './target.ts';
 
 /** Enough answers to fill the socket, however large the user has made its buffers. */
@@ -26,21 +24,20 @@ export const clientReset = defineFault(
     })
     .describe('Clients reset their connections in the middle of a fetch. The disk is healthy.'),
 
-  async ({ lab, node, partition, announce }, { listener, offset, clients }) => {
+  async (injection, { listener, offset, clients }) => {
+    const { partition, announce } = injection;
     announce({
       text: `${plural(clients, `${listener} client`)} reset in the middle of fetching ${partition}`,
       proof: 'socket-error',
     });
-    for (let i = 0; i < clients; i++) await resetMidFetch(lab, node, listener, partition, offset);
+    for (let i = 0; i < clients; i++) await resetMidFetch(injection, listener, offset);
     return () => Promise.resolve();
   },
 );
 
 async function resetMidFetch(
-  lab: Lab,
-  node: KafkaNode,
+  { id, lab, node, partition }: Injection,
   listener: ListenerName,
-  partition: string,
   offset: number,
 ): Promise<void> {
   const wire = await lab.cluster.connect(node, listener, TIMEOUT_MS).catch(asWireError);
@@ -66,7 +63,7 @@ async function resetMidFetch(
     noticed ||=
       event.type === 'kernel-error' && event.connection?.remotePort === connection.remotePort;
   });
-  lab.emit({ type: 'reset', broker: node.id, connection });
+  lab.emit({ type: 'reset', fault: id, broker: node.id, connection });
   wire.reset();
   await Promise.all(fetches);
   await until(() => noticed || !node.isRunning, { ...patience, timeoutMs: 5000 }).finally(unfollow);

@@ -9,6 +9,7 @@ export type Announcement = Pick<FaultEvent, 'text' | 'proof' | 'file' | 'range'>
 
 /** What a fault is given: its resolved target, and the means to put itself on record. */
 export interface Injection {
+  id: number;
   lab: Lab;
   node: KafkaNode;
   /** Empty if the lab has no topic. */

@@ -32,6 +32,7 @@ export class Injector {
     const id = ++this.#count;
     let text = '';
     const injection: Injection = {
+      id,
       lab,
       node,
       partition,

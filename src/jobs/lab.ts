@@ -41,6 +41,7 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
     const trial = await Trial.start(scenario, setting);
     site.scope.defer(() => trial.close());
     await trial.performer.performAll(scenario.steps);
+    trial.lab.keepSettling();
     const info = await describe(workplace, trial);
     await runFolder.handOver();
     return labHandle(info, operate(workplace, trial, scenario));

@@ -88,6 +88,20 @@ export class Lab {
     await allEnded(this.nodes.map((node) => node.catchUpLog()));
   }
 
+  /** Settles verdicts as errors come, for a lab where no later step would. */
+  keepSettling(): void {
+    const { scope } = this;
+    const loop = async (): Promise<void> => {
+      for (let settled = 0; ;) {
+        await sleep(LOG_GRACE_MS, undefined, { signal: scope.signal });
+        if (this.#lastErrorAt <= settled) continue;
+        settled = this.#lastErrorAt;
+        await this.settle();
+      }
+    };
+    loop().catch((error: unknown) => scope.abort(error));
+  }
+
   /** The node that last logged that it won the controllers' election. */
   activeController(): number | undefined {
     const running = this.nodes.filter(({ isRunning, log }) => isRunning && log.controllerEpoch > 0);

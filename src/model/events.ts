@@ -177,6 +177,8 @@ export interface BrokerEvent {
 /** The client is about to reset this connection on purpose. */
 export interface ResetEvent {
   type: 'reset';
+  /** The id of the fault that it is part of. */
+  fault: number;
   broker: number;
   connection: Connection;
 }

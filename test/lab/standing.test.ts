@@ -7,6 +7,7 @@ import { attachLab, startLab } from '../../src/index.ts';
 import { LABS_DIR } from '../../src/jobs/supervisor-protocol.ts';
 import { assertRefused, json, root, scratch, scratchFile, sendfault } from '../support/cli.ts';
 import { blocksIn } from '../support/docs.ts';
+import { misclassifiedRow, silentRow, terminals } from '../support/terminal.ts';
 
 const execute = (program, args, options = {}) =>
   promisify(execFile)(program, args, { maxBuffer: 2 ** 28, timeout: 200_000, ...options }).catch(
@@ -78,6 +79,21 @@ describe('a standing lab', () => {
     assert.equal((await json(['down', ...name])).status, 'known');
     assertRefused(await sendfault(['heal', ...name]), /is not up/);
     assert.match((await kcat(lab, 'plaintext', ['-L', '-m', '1'])).stderr, /refused/);
+  });
+
+  const open = terminals();
+  it('is shown on the dashboard, which injects and heals by key', async () => {
+    await json(['up', ...name, '--records', '2048', '--out', scratch()]);
+    const terminal = open(['dash', ...name], { columns: 120, rows: 40 });
+    await terminal.shows(/broker 1 up/);
+    terminal.press('1');
+    await terminal.shows(/Done: bad block/);
+    terminal.press('r');
+    await terminal.shows(misclassifiedRow, silentRow);
+    terminal.press('h');
+    await terminal.shows(/Done: heal/);
+    await terminal.quit();
+    assert.equal((await json(['down', ...name, '--check'])).status, 'known');
   });
 
   it('loses the very records that kcat cannot find', async () => {
