@@ -6,6 +6,8 @@ import type { Symptom } from './symptoms.ts';
 /** Past this many kinds of error, new files are merged, so that a watch can run for weeks. */
 const MAX_FINDINGS = 1000;
 
+const SUMMED_KINDS = 16;
+
 export type FindingTable = Map<string, Finding>;
 
 /** Counts a judged kernel error under its finding. Entries are replaced, so a table can be copied. */
@@ -31,6 +33,34 @@ export function tally(table: FindingTable, correlation: Correlation, episode?: E
     logMessage: log?.record.message ?? null,
     logException: log?.diagnosis.exception ?? null,
   });
+}
+
+/** Like `tally` for each. A storm repeats a few kinds, which are summed first to spare their keys. */
+export function tallyAll(
+  table: FindingTable,
+  correlations: Correlation[],
+  episodeOf: (correlation: Correlation) => Episode | undefined,
+): void {
+  const sums: { first: Correlation; episode: Episode | undefined; count: number }[] = [];
+  for (const correlation of correlations) {
+    const episode = episodeOf(correlation);
+    const sum = sums
+      .slice(-SUMMED_KINDS)
+      .find((one) => one.episode === episode && isAlike(one.first, correlation));
+    if (sum) sum.count += correlation.error.count;
+    else sums.push({ first: correlation, episode, count: correlation.error.count });
+  }
+  for (const { first, episode, count } of sums) {
+    tally(table, { ...first, error: { ...first.error, count } }, episode);
+  }
+}
+
+function isAlike(one: Correlation, other: Correlation): boolean {
+  const [a, b] = [one.error, other.error];
+  const sameCall = a.syscall === b.syscall && a.errno === b.errno && a.subject === b.subject;
+  const samePlace = a.broker === b.broker && a.logDir === b.logDir && a.file === b.file;
+  const sameListener = a.listener === b.listener && a.role === b.role;
+  return one.verdict === other.verdict && sameCall && samePlace && sameListener;
 }
 
 /** Gives a fault's findings their impact, or gives it a finding if it caused no kernel error. */

@@ -4,7 +4,7 @@ import { plural } from '../model/text.ts';
 import { Alerts } from './alerts.ts';
 import { DeliveryCheck } from './delivery.ts';
 import { Episodes } from './episodes.ts';
-import { findingsOf, type FindingTable, tally } from './findings.ts';
+import { findingsOf, type FindingTable, tally, tallyAll } from './findings.ts';
 import { Join } from './join.ts';
 import { Logged } from './logged.ts';
 import { Recovery } from './recovery.ts';
@@ -101,9 +101,7 @@ export class Judge {
 
   #findings(): Finding[] {
     const table = new Map(this.#closed);
-    for (const correlation of this.#join.open()) {
-      tally(table, correlation, this.#episodes.behind(correlation.error));
-    }
+    tallyAll(table, this.#join.open(), ({ error }) => this.#episodes.behind(error));
     const behind = (id: number | null): Finding[] =>
       [...table.values()].filter(({ fault }) => fault === id).map((finding) => ({ ...finding }));
     return [

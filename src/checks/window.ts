@@ -28,6 +28,8 @@ export class Window<Item> {
       const items = this.#byKey.get(key);
       if (items) items.push(item);
       else this.#byKey.set(key, [item]);
+      // No look-up reaches further back, and shifting a long array moves all of it.
+      if (items && items.length > NEWEST_PER_KEY * 2) items.splice(0, NEWEST_PER_KEY);
     }
     if (this.#entries.size > CAPACITY) this.expire(t);
   }
@@ -47,7 +49,7 @@ export class Window<Item> {
       this.#entries.delete(entry);
       for (const key of entry.keys) {
         const items = this.#byKey.get(key);
-        items?.shift();
+        if (items?.[0] === entry.item) items.shift();
         if (items?.length === 0) this.#byKey.delete(key);
       }
       this.#onExpired?.(entry.item);
