@@ -34,7 +34,7 @@ export class Tracer {
   readonly #counters = new Counters();
   readonly #threads = new Map<number, { uid: number; port: number }>();
   /** The latest detailed error of each kind: errors that were only counted are taken to be like it. */
-  readonly #latest = new Map<string, KernelErrorEvent>();
+  readonly #latest = new Map<string, { event: KernelErrorEvent; t: number }>();
   readonly #selfTest: Observed = { errors: [], sendfileCalls: 0, sendfileBytes: 0 };
   /** Errors wait here until the self-test has calibrated the clock. */
   #held: RawError[] | null = [];
@@ -139,8 +139,9 @@ export class Tracer {
       if (!broker) return;
       const event = attribute(raw, broker);
       if (this.#latest.size >= REMEMBERED_KINDS) this.#latest.clear();
-      this.#latest.set(kindKey(raw), event);
-      this.#options.emit(event, raw.nanoseconds / 1e6 + this.#clockOffsetMs);
+      const t = raw.nanoseconds / 1e6 + this.#clockOffsetMs;
+      this.#latest.set(kindKey(raw), { event, t });
+      this.#options.emit(event, t);
     }
   }
 
@@ -189,7 +190,8 @@ export class Tracer {
       const like = this.#latest.get(kindKey(toErrorKind(key)));
       if (!like) continue;
       this.#unexplained -= added;
-      this.#options.emit({ ...like, count: Number(added) });
+      // At a later time they would miss its log record, and pass for silent.
+      this.#options.emit({ ...like.event, count: Number(added) }, like.t);
     }
     // The total is printed first, so it runs ahead of the kinds only if their map is full.
     if (this.#unexplained > 0n) {

@@ -166,7 +166,7 @@ describe('watch --pid', () => {
     assert.equal(JSON.parse(result).incidents[0].position, BAD_BYTE);
     assert.doesNotMatch(result, /hunter2/);
     const { stdout } = await sendfault(['report', out]);
-    assert.match(readFileSync(stdout.trim(), 'utf8'), /sendfile64 EIO x1,001/);
+    assert.ok(readFileSync(stdout.trim(), 'utf8').includes('sendfile64 EIO x1,001'), result);
     const terminal = open(['replay', out, '--end'], { columns: 200, rows: 50 });
     await terminal.shows(misclassifiedRow, /broker 1 up/);
   });

@@ -2,7 +2,8 @@ import type { Lane, Timeline, ViewState } from '../../model/view.ts';
 import * as lanes from '../lanes.ts';
 import { clock, fit, type Line, type Size } from './spans.ts';
 
-const BARS = '▁▂▃▄▅▆▇█';
+/** No full block, so that neighbouring lanes never touch. */
+const BARS = '▁▂▃▄▅▆▇';
 const TOTAL_WIDTH = 10;
 
 /** Traffic, kernel errors, log classes and faults, on one time axis. */
