@@ -42,21 +42,24 @@ export function tallyAll(
   episodeOf: (correlation: Correlation) => Episode | undefined,
 ): void {
   const sums: { first: Correlation; episode: Episode | undefined; count: number }[] = [];
+  const rest: Correlation[] = [];
   for (const correlation of correlations) {
     const episode = episodeOf(correlation);
-    const sum = sums
-      .slice(-SUMMED_KINDS)
-      .find((one) => one.episode === episode && isAlike(one.first, correlation));
+    const sum = sums.find((one) => one.episode === episode && isAlike(one.first, correlation));
     if (sum) sum.count += correlation.error.count;
-    else sums.push({ first: correlation, episode, count: correlation.error.count });
+    else if (sums.length < SUMMED_KINDS) {
+      sums.push({ first: correlation, episode, count: correlation.error.count });
+    } else rest.push(correlation);
   }
   for (const { first, episode, count } of sums) {
     tally(table, { ...first, error: { ...first.error, count } }, episode);
   }
+  for (const correlation of rest) tally(table, correlation, episodeOf(correlation));
 }
 
 function isAlike(one: Correlation, other: Correlation): boolean {
-  const [a, b] = [one.error, other.error];
+  const { error: a } = one;
+  const { error: b } = other;
   const sameCall = a.syscall === b.syscall && a.errno === b.errno && a.subject === b.subject;
   const samePlace = a.broker === b.broker && a.logDir === b.logDir && a.file === b.file;
   const sameListener = a.listener === b.listener && a.role === b.role;

@@ -67,11 +67,17 @@ export async function followHistory(
 
 async function followFile(path: string, onEvent: OnEvent, signal: AbortSignal): Promise<void> {
   let lineNumber = 0;
+  let lastTrace = '';
   const onLine = (line: string): void => {
     lineNumber++;
     const event = parseObject<Partial<HistoryEvent>>(line);
     if (typeof event?.t !== 'number' || typeof event.type !== 'string') {
       throw new UserError(`Line ${lineNumber} of ${path} is not an event.`, DAMAGE_FIX);
+    }
+    // A storm repeats one stack trace. Keeping a single copy spares the collector most of its work.
+    if (event.type === 'log' && event.record) {
+      if (event.record.trace === lastTrace) event.record.trace = lastTrace;
+      lastTrace = event.record.trace;
     }
     onEvent(event as HistoryEvent);
   };

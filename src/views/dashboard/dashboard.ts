@@ -23,7 +23,7 @@ export interface DashboardOptions {
   onQuit: () => void;
 }
 
-const FRAME_MS = { fastest: 250, slowest: 1000 };
+const FRAME_MS = { fastest: 250, slowest: 2000 };
 
 /** The share of a core that drawing aims for. Costly frames come less often; keys never wait. */
 const DRAWING_BUDGET = 0.01;
