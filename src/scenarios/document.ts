@@ -1,7 +1,7 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
 import { messageOf, UserError } from '../model/errors.ts';
-import { type Misfit, explainMisfit, matchKeyCase } from './misfit.ts';
+import { type Misfit, explainMisfit, forgive } from './misfit.ts';
 
 const MAX_DEPTH = 20;
 
@@ -35,7 +35,12 @@ export function parseChecked<Schema extends z.ZodType>(
     merge: true,
   });
   const [syntax] = document.errors;
-  if (syntax) fail(syntax.pos[0], syntax.message, 'Correct the YAML. A title needs a # before it.');
+  if (syntax)
+    fail(
+      syntax.pos[0],
+      syntax.message,
+      'Correct the YAML. Any line that is only text needs a # before it.',
+    );
   keepNumbersAsWritten(document);
 
   let data: unknown;
@@ -76,8 +81,8 @@ function check<Schema extends z.ZodType>(
   reject: (misfit: Misfit) => never,
 ): z.output<Schema> {
   const shape = jsonSchemaOf(schema);
-  let data = matchKeyCase(given, shape);
-  for (const override of overrides) data = matchKeyCase(overridden(data, override), shape);
+  let data = forgive(given, shape);
+  for (const override of overrides) data = forgive(overridden(data, override), shape);
   const parsed = schema.safeParse(data);
   return parsed.success ? parsed.data : reject(explainMisfit(parsed.error, data, shape));
 }

@@ -13,7 +13,7 @@ const knownSchema = z.array(
     id: z.string(),
     from: version.transform(String),
     before: version.transform(String),
-    listener: choice(listenerNames).nullable(),
+    listener: choice(listenerNames).nullable().default(null),
     syscall: z.string(),
     errno: z.string().toUpperCase().default('EIO'),
     verdict: choice(['misclassified', 'silent']),

@@ -36,22 +36,25 @@ function partOf(shape: Shape | undefined, data: unknown, key: PropertyKey): Shap
 
 /**
  * Forgives what a reader would: keys and fault names in another letter case, a key with nothing
- * after it, and a bare word such as `heal` where a step is expected.
+ * after it, a quoted number, and a bare word such as `heal` where a step is expected.
  */
-export function matchKeyCase(data: unknown, shape: Shape | undefined): unknown {
-  if (Array.isArray(data)) return data.map((item) => matchKeyCase(item, partOf(shape, data, 0)));
+export function forgive(data: unknown, shape: Shape | undefined): unknown {
+  if (Array.isArray(data)) return data.map((item) => forgive(item, partOf(shape, data, 0)));
   const keys = keysOf(shape, data);
   const proper = (key: string): string | undefined =>
     keys.find((known) => known.toLowerCase() === key.toLowerCase());
   if (typeof data === 'string' && keys.includes('heal')) return { [proper(data) ?? data]: {} };
   if (data === null && (keys.length > 0 || shape?.type === 'object')) return {};
+  if (data === null && shape) return undefined;
+  const wantsNumber = shape?.type === 'integer' || shape?.type === 'number';
+  if (wantsNumber && typeof data === 'string' && /^\d+(\.\d+)?$/.test(data)) return Number(data);
   if (!isFields(data) || !shape) return data;
-  const entries = Object.entries(data).map(([written, value]) => {
+  const entries = Object.entries(data).map(([written, value]): [string, unknown] => {
     const key = proper(written) ?? written;
     const isName = key === 'fault' && typeof value === 'string';
-    return [key, isName ? value.toLowerCase() : matchKeyCase(value, partOf(shape, data, key))];
+    return [key, isName ? value.toLowerCase() : forgive(value, partOf(shape, data, key))];
   });
-  return Object.fromEntries(entries);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
 export function explainMisfit({ issues }: z.ZodError, document: unknown, root: Shape): Misfit {

@@ -44,6 +44,7 @@ describe('scenario files', () => {
         .replace('tls', 'TLS')
         .replace('heal', 'Heal'),
       sample.replace('- heal', '- heal:'),
+      sample.replace('records: 10', 'records: "10", rate: '),
       JSON.stringify(parse(sample)),
     ];
     for (const text of variants) {
