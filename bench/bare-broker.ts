@@ -1,14 +1,18 @@
-import { writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { launch } from '../src/host/command.ts';
 import { packageFile } from '../src/host/machine.ts';
 import { findFreePorts, reserve } from '../src/host/reservation.ts';
+import { makeIdentity } from '../src/lab/certificate.ts';
+import { layOut, type NodeLayout, PORTS_PER_NODE } from '../src/lab/layout.ts';
 import { STOCK_JVM } from '../src/lab/node-container.ts';
 import { formatProperties } from '../src/lab/properties.ts';
+import { serverSettings } from '../src/lab/server-settings.ts';
 import { openSite } from '../src/lab/site.ts';
 import { Scope } from '../src/host/journal.ts';
 import { withCleanUp } from '../src/model/wait.ts';
+import { clusterSchema } from '../src/scenarios/schema.ts';
 import { seconds } from './benchmark.ts';
 
 export const BARE_BROKER = 'a bare format and start of the same broker, with stock JVM flags';
@@ -21,23 +25,29 @@ export async function defaultJars(): Promise<string> {
   return mount && 'folder' in mount ? mount.folder : '';
 }
 
-/** Times the least that any test of Kafka must do: no container, disk, probe, TLS or client. */
+/** The very settings of a lab's broker, with its paths moved into the scope's folder. */
+async function writeSettings(scope: Scope): Promise<string> {
+  const reserved = reserve(scope);
+  const cluster = clusterSchema.parse({});
+  const port = await findFreePorts(reserved.address(1), PORTS_PER_NODE);
+  const nodes = layOut({ ...cluster, diskBytes: 0 }, reserved, port);
+  const { properties } = serverSettings(nodes[0] as NodeLayout, nodes, {}, {});
+  const { certificate, privateKey } = await makeIdentity([reserved.address(1)]);
+  const path = (name: string): string => join(scope.folder, 'lab', name);
+  await mkdir(path(''));
+  await writeFile(path('identity.pem'), privateKey + certificate);
+  await writeFile(path('certificate.pem'), certificate);
+  const moved = formatProperties(properties).replaceAll('= /', `= ${scope.folder}/`);
+  await writeFile(path('server.properties'), moved);
+  return path('server.properties');
+}
+
+/** Times the least that any test of Kafka must do: no container, disk, probe or client. */
 export async function timeBareBroker(jars: string): Promise<number> {
   const scope = await Scope.open();
   return withCleanUp(
     async () => {
-      const address = reserve(scope).address(1);
-      const port = await findFreePorts(address, 2);
-      const config = join(scope.folder, 'server.properties');
-      const properties = {
-        'node.id': '1',
-        'process.roles': 'broker,controller',
-        listeners: `PLAINTEXT://${address}:${port},CONTROLLER://${address}:${port + 1}`,
-        'controller.listener.names': 'CONTROLLER',
-        'controller.quorum.voters': `1@${address}:${port + 1}`,
-        'log.dirs': join(scope.folder, 'logs'),
-      };
-      await writeFile(config, formatProperties(properties));
+      const config = await writeSettings(scope);
       const logging = `-Dlog4j2.configurationFile=${packageFile('docker/log4j2.properties')}`;
       const java = [...STOCK_JVM, logging, '-cp', `${jars}/*`];
       const format = ['format', '-t', 'AAAAAAAAAAAAAAAAAAAAAg', '-c', config];

@@ -5,6 +5,7 @@ import type {
   LogEvent,
   Timed,
 } from '../model/events.ts';
+import { partitionOf } from '../model/partitions.ts';
 import type { Reaction } from '../model/results.ts';
 import { connectionKey } from './match.ts';
 import { type Symptom, symptomOf } from './symptoms.ts';
@@ -41,13 +42,13 @@ export class Episodes {
       if (event.type === 'fault-fired' && event.id === id) episode.fired = event.text;
       if (event.type === 'fault-healed' && event.id === id) episode.healedAt = event.t;
       if (event.t > episode.healedAt) continue;
-      if (symptom) note(episode, symptom);
+      if (symptom && mayFollowFrom(episode, symptom)) note(episode, symptom);
       if (event.type === 'broker' && event.broker === broker && event.state === 'exited') {
         episode.reaction = 'exit';
       } else if (event.type === 'log' && event.broker === broker) {
         const failed = event.diagnosis.directoryFailed && episode.reaction === 'none';
         if (failed) episode.reaction = 'directory-offline';
-        if (episode.fault.proof === 'symptom' && noticesDamage(event)) {
+        if (episode.fault.proof === 'symptom' && noticesDamage(event, episode.fault.file ?? null)) {
           episode.fired ??= `the broker logged ${event.record.level} ${event.diagnosis.exception ?? event.record.message}`;
         }
       }
@@ -84,8 +85,18 @@ export class Episodes {
   }
 }
 
-function noticesDamage({ record, diagnosis }: LogEvent): boolean {
-  return diagnosis.cause === 'corruption' || record.level === 'ERROR';
+/** Damage to one partition's file harms no other, until the broker reacts to it. */
+function mayFollowFrom({ fault, reaction }: Episode, { partition }: Symptom): boolean {
+  if (fault.file === undefined || reaction !== 'none' || partition === null) return true;
+  return partitionOf(fault.file) === partition;
+}
+
+function noticesDamage({ record, diagnosis }: LogEvent, file: string | null): boolean {
+  const { cause, files, partitions } = diagnosis;
+  const namesIt =
+    files.some((path) => path.endsWith(`/${file}`)) || partitions.includes(partitionOf(file) ?? '');
+  const namesNothing = files.length + partitions.length === 0;
+  return cause === 'corruption' ? namesIt || namesNothing : namesIt && record.level === 'ERROR';
 }
 
 function note({ symptoms }: Episode, symptom: Symptom): void {

@@ -1,3 +1,4 @@
+import { isSocketErrno } from '../model/events.ts';
 import { type Correlation, type Finding, impacts } from '../model/results.ts';
 import { formatCount } from '../model/text.ts';
 import type { Episode } from './episodes.ts';
@@ -69,18 +70,23 @@ function isAlike(one: Correlation, other: Correlation): boolean {
 /** Gives a fault's findings their impact, or gives it a finding if it caused no kernel error. */
 export function findingsOf(episode: Episode, fromKernel: Finding[]): Finding[] {
   const { fault, fired, symptoms } = episode;
-  const triggered = fired !== null || (fault.proof === 'symptom' && symptoms.size > 0);
+  const triggered =
+    fired !== null || (fault.proof === 'symptom' && [...symptoms.values()].some(showsDamage));
+  const unproven =
+    fault.proof === 'symptom'
+      ? "neither the lab's own clients nor the broker noticed the damage"
+      : 'the fault never reached the broker';
   const ofItsOwn: Finding = {
     ...blankFinding(fault.id, fault.broker),
     file: fault.file ?? null,
     position: fault.range?.start ?? null,
     verdict: triggered ? null : 'not-triggered',
-    note: triggered ? fired : 'the fault never reached the broker',
+    note: triggered ? fired : unproven,
   };
   return (fromKernel.length > 0 ? fromKernel : [ofItsOwn]).map((finding) => {
     // A client that resets its own connection has met no harm.
     if (fault.proof === 'socket-error') return finding;
-    const met = [...symptoms.values()].filter((symptom) => concerns(finding, symptom));
+    const met = [...symptoms.values()].filter((symptom) => concerns(finding, symptom, fromKernel));
     return {
       ...finding,
       impact: impacts.filter((impact) => met.some((symptom) => symptom.impact === impact)),
@@ -92,12 +98,28 @@ export function findingsOf(episode: Episode, fromKernel: Finding[]): Finding[] {
   });
 }
 
-function concerns(finding: Finding, symptom: Symptom): boolean {
+function showsDamage({ impact }: Symptom): boolean {
+  return impact === 'corrupt-bytes' || impact === 'error-code';
+}
+
+/** Of one fault's findings, a request handler's explains error codes, and a listener's the rest. */
+function concerns(finding: Finding, symptom: Symptom, siblings: Finding[]): boolean {
   if (finding.syscall === null) return true;
   if ((symptom.broker ?? finding.broker) !== finding.broker) return false;
-  if (finding.listener === null) return true;
-  const sameListener = (symptom.listener ?? finding.listener) === finding.listener;
-  return sameListener && symptom.role === finding.role;
+  const onListener = ({ listener, role }: Finding): boolean =>
+    listener !== null && (symptom.listener ?? listener) === listener && symptom.role === role;
+  const isHandlers = symptom.impact === 'error-code';
+  if (finding.listener === null) return isHandlers || !siblings.some(onListener);
+  return onListener(finding) && !(isHandlers && siblings.some(({ listener }) => listener === null));
+}
+
+/** A failed send loses nothing, so a listener's finding is suspected only if there is no other. */
+export function suspectsOfLoss(findings: Finding[]): Finding[] {
+  const fired = findings.filter(
+    (one) => one.verdict !== 'not-triggered' && !isSocketErrno(one.errno),
+  );
+  const offListener = fired.filter(({ listener }) => listener === null);
+  return offListener.length > 0 ? offListener : fired;
 }
 
 function blankFinding(fault: number | null, broker: number): Finding {

@@ -40,10 +40,14 @@ export class Join {
   readonly #readThrough = new Map<number, number>();
   /** Kafka reports a failed directory once, and that stands for its later errors too. */
   readonly #failures = new Map<number, Candidate[]>();
+  /** When we stopped each broker. */
+  readonly #stops = new Map<number, number[]>();
   #disconnectsLogged = false;
 
   constructor(onClosed: (correlation: Correlation) => void) {
-    this.#errors = new Window(JOIN_WINDOW_MS * 2, (open) => onClosed(this.#judge(open)));
+    this.#errors = new Window(JOIN_WINDOW_MS * 2, (open) => {
+      if (this.#hadItsChance(open)) onClosed(this.#judge(open));
+    });
   }
 
   add(event: HistoryEvent): void {
@@ -64,6 +68,12 @@ export class Join {
         break;
       case 'broker':
         if (event.state === 'starting') this.#failures.delete(event.broker);
+        if (event.state === 'stopped') {
+          this.#stops.set(event.broker, [
+            ...(this.#stops.get(event.broker) ?? []).slice(-20),
+            event.t,
+          ]);
+        }
         break;
       default:
     }
@@ -72,7 +82,7 @@ export class Join {
   /** The verdicts so far on errors that are still open, oldest first. */
   open(newest: number = Infinity): Correlation[] {
     const errors = this.#errors.all().slice(-newest);
-    return errors.map((open) => this.#judge(open));
+    return errors.filter((open) => this.#hadItsChance(open)).map((open) => this.#judge(open));
   }
 
   #addError(error: Timed<KernelErrorEvent>): void {
@@ -102,6 +112,12 @@ export class Join {
     }
     for (const open of this.#errors.under(keys)) offer(open, candidate);
     if (keys.length > 0) this.#records.add(candidate, log.t, keys);
+  }
+
+  /** A broker that we killed just as a call failed cannot be blamed for not logging it. */
+  #hadItsChance({ error, named, guessed }: OpenError): boolean {
+    if (named ?? guessed) return true;
+    return !this.#stops.get(error.broker)?.some((t) => Math.abs(t - error.t) < LOG_GRACE_MS);
   }
 
   #judge({ error, named, guessed }: OpenError): Correlation {

@@ -4,7 +4,7 @@ import { plural } from '../model/text.ts';
 import { Alerts } from './alerts.ts';
 import { DeliveryCheck } from './delivery.ts';
 import { Episodes } from './episodes.ts';
-import { findingsOf, type FindingTable, tally, tallyAll } from './findings.ts';
+import { findingsOf, type FindingTable, suspectsOfLoss, tally, tallyAll } from './findings.ts';
 import { Join } from './join.ts';
 import { Logged } from './logged.ts';
 import { Recovery } from './recovery.ts';
@@ -26,6 +26,7 @@ export class Judge {
   #probes: string | null = 'the probes never passed their self-test';
   #probesFailed = false;
   #lostEvents = 0;
+  readonly #doubts = new Set<string>();
   readonly #onFinal: ((correlation: Correlation) => void) | undefined;
 
   /** `onFinal` sees each kernel error once, when no later record can change its verdict. */
@@ -39,6 +40,8 @@ export class Judge {
       this.#probes = this.#probesFailed ? event.text : null;
     } else if (event.type === 'probes-lost') {
       this.#lostEvents += event.count;
+    } else if (event.type === 'doubt') {
+      this.#doubts.add(event.text);
     }
     for (const fold of [
       this.#episodes,
@@ -62,10 +65,10 @@ export class Judge {
   judgement(): Judgement {
     const { delivery, examples } = this.#delivery.result();
     const findings = this.#findings();
-    for (const finding of delivery.lost > 0 ? findings : []) {
-      if (finding.verdict !== 'not-triggered') finding.impact = [...finding.impact, 'lost'];
+    for (const finding of delivery.lost > 0 ? suspectsOfLoss(findings) : []) {
+      finding.impact = [...finding.impact, 'lost'];
     }
-    const doubts = this.#probes === null ? [] : [this.#probes];
+    const doubts = [...(this.#probes === null ? [] : [this.#probes]), ...this.#doubts];
     if (this.#lostEvents > 0) doubts.push(`the probes lost ${plural(this.#lostEvents, 'event')}`);
     const faults = this.#episodes.all.map(({ fault: event, healedAt }): FaultSummary => {
       const { id, fault, broker, text, file = null, range = null, t } = event;

@@ -22,6 +22,7 @@ export interface Symptom {
   listener: ListenerName | null;
   /** Such as `fetch`. Symptoms of different clients are kept apart. */
   operation: string;
+  partition: string | null;
   text: string;
 }
 
@@ -47,6 +48,7 @@ function clientSymptom(event: FetchEvent | ProduceEvent): Symptom | null {
     impact: problem ? impactOf[problem.kind] : 'stalled',
     role: 'client',
     operation: type,
+    partition,
     broker,
     listener,
     text: `${operation}: ${problem?.text ?? `answered after ${formatDuration(ms)}`}`,
@@ -62,6 +64,7 @@ function replicaSymptom({ broker, record, diagnosis }: LogEvent): Symptom | null
     impact: diagnosis.cause === 'corruption' ? 'corrupt-bytes' : 'stalled',
     role: 'replication',
     operation: 'replicate',
+    partition: diagnosis.partitions.length === 1 ? (diagnosis.partitions[0] ?? null) : null,
     broker: Number(leader),
     listener: null,
     text: `follower ${broker} logged ${record.level} ${diagnosis.exception ?? record.message}`,

@@ -14,6 +14,10 @@ export interface Fate {
 export class FaultTable {
   readonly #faults = new Map<number, DiskFault>();
 
+  get isEmpty(): boolean {
+    return this.#faults.size === 0;
+  }
+
   set(id: number, fault: DiskFault | null): void {
     if (fault) this.#faults.set(id, fault);
     else this.#faults.delete(id);

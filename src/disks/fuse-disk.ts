@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
-import { stat, writeFile } from 'node:fs/promises';
+import { stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { launch } from '../host/command.ts';
 import type { Scope } from '../host/journal.ts';
@@ -79,6 +79,8 @@ export class FuseDisk implements Disk {
       };
       server.on('message', listen).once('exit', fail);
       server.send(order, (error) => error && fail());
+      // The server refuses this, and takes it as the sign to read its messages.
+      utimes(this.backingFile, 0, 0).catch(() => undefined);
     });
   }
 }

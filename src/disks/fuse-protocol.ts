@@ -5,6 +5,7 @@ import { BLOCK_BYTES, MiB } from '../model/units.ts';
 export const opcodes = {
   forget: 2,
   getattr: 3,
+  setattr: 4,
   open: 14,
   read: 15,
   write: 16,

@@ -1,7 +1,17 @@
 // Serves one image file on the FUSE descriptor it inherits as number 3. It is a process of its own,
 // because one that also used the mounted file system would wait for itself.
-import { fdatasync, fstatSync, openSync, read, readSync, writeSync, writevSync } from 'node:fs';
+import {
+  fdatasync,
+  fdatasyncSync,
+  fstatSync,
+  openSync,
+  read,
+  readSync,
+  writeSync,
+  writevSync,
+} from 'node:fs';
 import { constants } from 'node:os';
+import { codeOf } from '../model/errors.ts';
 import type { DiskFault } from './disk.ts';
 import { FaultTable, type Operation } from './fault-table.ts';
 import * as fuse from './fuse-protocol.ts';
@@ -10,13 +20,21 @@ export type Order = { id: number; fault: DiskFault | null };
 export type Notice = { done: number } | { hit: number };
 
 const DEVICE = 3;
+const WRITE_BEHIND_BYTES = 8 * 2 ** 20;
 const { EIO, ENOSYS } = constants.errno;
 
 const image = openSync(process.argv[2] ?? '', 'r+');
 const table = new FaultTable();
+/** A descriptor of its own, so that an error stays to be found by the next real flush. */
+const writeBehind = openSync(process.argv[2] ?? '', 'r');
 const reported = new Set<number>();
 const inbox = Buffer.allocUnsafe(fuse.REQUEST_BUFFER_BYTES);
 const outbox = Buffer.allocUnsafe(fuse.MAX_TRANSFER_BYTES);
+
+let unflushedBytes = 0;
+/** Orders that the owner has announced, less those that have arrived. */
+let ordersDue = 0;
+let delayed = 0;
 
 function notify(notice: Notice): void {
   // The owner may be dead. The disk must go on serving until it is unmounted.
@@ -39,8 +57,14 @@ function perform(operation: Operation, request: fuse.Request, data: Buffer): voi
       reply(request, 0, outbox.subarray(0, readSync(image, outbox, 0, size, offset)));
     } else if (operation === 'write') {
       reply(request, 0, fuse.writeReply(writeSync(image, data, 0, size, offset)));
+      // The real disk works while more is written, which leaves less for the flush to wait for.
+      if ((unflushedBytes += size) < WRITE_BEHIND_BYTES) return;
+      unflushedBytes = 0;
+      fdatasync(writeBehind, () => undefined);
     } else {
-      fdatasync(image, (error) => reply(request, error ? EIO : 0));
+      fdatasyncSync(image);
+      unflushedBytes = 0;
+      reply(request, 0);
     }
   } catch {
     reply(request, EIO);
@@ -58,7 +82,14 @@ function transfer(operation: Operation, request: fuse.Request): void {
   const data = inbox.subarray(fuse.WRITE_DATA_OFFSET, fuse.WRITE_DATA_OFFSET + dataBytes);
   if (fails) reply(request, EIO);
   else if (delayMs === 0) perform(operation, request, data);
-  else setTimeout(perform, delayMs, operation, request, Buffer.from(data));
+  else {
+    const kept = Buffer.from(data);
+    delayed++;
+    setTimeout(() => {
+      delayed--;
+      perform(operation, request, kept);
+    }, delayMs);
+  }
 }
 
 function answer(request: fuse.Request): void {
@@ -76,6 +107,9 @@ function answer(request: fuse.Request): void {
       return reply(request, 0, fuse.attributesReply(fstatSync(image).size));
     case opcodes.open:
       return reply(request, 0, fuse.openReply());
+    case opcodes.setattr:
+      ordersDue++;
+      return reply(request, ENOSYS);
     case opcodes.statfs:
       return reply(request, 0, fuse.statfsReply());
     case opcodes.flush:
@@ -90,16 +124,33 @@ function answer(request: fuse.Request): void {
   }
 }
 
+function receive(error: unknown): void {
+  if (!error) answer(fuse.decodeRequest(inbox));
+  // These two mean that a request was withdrawn. Anything else means that we are unmounted.
+  else if (!['ENOENT', 'EINTR'].includes(codeOf(error) ?? '')) process.exit();
+}
+
+/**
+ * A blocking read saves two thread switches a request, but stops the event loop. So it is used only
+ * while no timer or message is due, and the owner announces each order by touching the file.
+ */
 function serve(): void {
+  while (table.isEmpty && delayed === 0 && ordersDue <= 0) {
+    try {
+      readSync(DEVICE, inbox, 0, inbox.length, null);
+      receive(null);
+    } catch (error) {
+      receive(error);
+    }
+  }
   read(DEVICE, inbox, 0, inbox.length, null, (error) => {
-    // These two mean that a request was withdrawn. Anything else means that we are unmounted.
-    if (error && error.code !== 'ENOENT' && error.code !== 'EINTR') process.exit();
-    if (!error) answer(fuse.decodeRequest(inbox));
+    receive(error);
     serve();
   });
 }
 
 process.on('message', ({ id, fault }: Order) => {
+  ordersDue--;
   table.set(id, fault);
   notify({ done: id });
 });

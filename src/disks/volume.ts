@@ -37,6 +37,8 @@ export class Volume {
   readonly mountOptions: string;
   /** As `stat` gives it for a file on this volume. */
   readonly deviceNumber: number;
+  /** Set by a fault after which the file system stays down. */
+  needsRemount = false;
   readonly #scope: Scope;
 
   private constructor(scope: Scope, disk: Disk, fs: FileSystem, deviceNumber: number) {
@@ -112,6 +114,7 @@ export class Volume {
 
   /** Mounts it afresh, which forgets the page cache and replays the journal. Nothing may be using it. */
   async remount(): Promise<void> {
+    this.needsRemount = false;
     await unmount(this.path);
     // An exclusive open succeeds only when the container's own mount has gone too.
     const isFree = (): Promise<boolean> =>

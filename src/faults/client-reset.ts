@@ -1,16 +1,18 @@
 import { z } from 'zod';
 import { socketQueues } from '../host/sockets.ts';
 import { asWireError, WireError } from '../kafka/wire.ts';
+import { UserError } from '../model/errors.ts';
 import type { ListenerName } from '../model/events.ts';
 import { listenerField, offsetField } from '../model/fields.ts';
 import { plural } from '../model/text.ts';
-import { MiB } from '../model/units.ts';
+import { formatBytes, KiB, MiB } from '../model/units.ts';
 import { until } from '../model/wait.ts';
 import { defineFault, type Injection } from './fault.ts';
 import { targetFields } from './target.ts';
 
 /** Enough answers to fill the socket, however large the user has made its buffers. */
 const PIPELINED_FETCHES = 64;
+const MIN_BYTES = 128 * KiB;
 const TIMEOUT_MS = 30_000;
 
 export const clientReset = defineFault(
@@ -26,6 +28,7 @@ export const clientReset = defineFault(
 
   async (injection, { listener, offset, clients }) => {
     const { partition, announce } = injection;
+    await requireRecords(injection, offset);
     announce({
       text: `${plural(clients, `${listener} client`)} reset in the middle of fetching ${partition}`,
       proof: 'socket-error',
@@ -34,6 +37,19 @@ export const clientReset = defineFault(
     return () => Promise.resolve();
   },
 );
+
+/** Answers that fit in the socket's buffers would never be caught in the middle. */
+async function requireRecords({ lab, node, partition }: Injection, offset: number): Promise<void> {
+  const wire = await lab.cluster.connect(node, 'plaintext', TIMEOUT_MS).catch(asWireError);
+  if (wire instanceof WireError) return;
+  const answer = await wire.fetch(partition, offset, MIN_BYTES).catch(asWireError);
+  wire.close();
+  if (answer instanceof WireError || answer.records.length >= MIN_BYTES) return;
+  throw new UserError(
+    `${partition} has too few records after offset ${offset} to keep a fetch busy.`,
+    `Produce at least ${formatBytes(MIN_BYTES)} first.`,
+  );
+}
 
 async function resetMidFetch(
   { id, lab, node, partition }: Injection,

@@ -2,6 +2,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { LogDir } from '../lab/node-container.ts';
+import { UserError } from '../model/errors.ts';
 import { formatBytes } from '../model/units.ts';
 import { allEnded } from '../model/wait.ts';
 import { defineFault } from './fault.ts';
@@ -13,6 +14,10 @@ export const powerLoss = defineFault(
     .describe('The node stops dead, and whatever it had not flushed is gone.'),
 
   async ({ node, announce, fired }) => {
+    if (node.logDirs.length === 0) {
+      const fix = 'Set faultableMetadata: true under cluster, or use the kill fault.';
+      throw new UserError(`Node ${node.id} has no faultable disk to lose pages from.`, fix);
+    }
     announce({ text: 'the power fails', proof: 'own' });
     // Killing alone loses nothing, because the page cache outlives the process. The broker is
     // frozen first, so that it never sees its disks go.

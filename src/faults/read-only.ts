@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { dirOf } from './aim.ts';
 import { defineFault } from './fault.ts';
 import { targetFields } from './target.ts';
-import { repair } from './whole-disk.ts';
+import { retire } from './whole-disk.ts';
 
 export const readOnly = defineFault(
   z
@@ -28,6 +28,6 @@ export const readOnly = defineFault(
     } else {
       await volume.cutPower();
     }
-    return () => repair(injection.node, dir);
+    return () => retire(injection.node, dir);
   },
 );

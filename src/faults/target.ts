@@ -25,6 +25,12 @@ export async function resolveTarget(
   if (on === 'controller') id = lab.activeController();
   if (on === 'leader' || on === 'follower') {
     const states = await lab.cluster.describe();
+    if (!lab.cluster.brokers.some(({ state }) => state === 'up')) {
+      throw new UserError(
+        `No broker is up to say who the ${on} is.`,
+        'Heal first, or name a node, as in on=1.',
+      );
+    }
     const state = states.get(partition);
     if (!state) {
       const some = [...states.keys()].slice(0, 5).join(', ') || 'none';

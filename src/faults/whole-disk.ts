@@ -5,10 +5,9 @@ import { dirOf } from './aim.ts';
 import type { Heal, Injection } from './fault.ts';
 
 /** A file system that has failed to write stays down until it is mounted again, with no broker on it. */
-export async function repair(node: KafkaNode, { volume }: LogDir, mend?: Heal): Promise<void> {
+export async function retire(node: KafkaNode, { volume }: LogDir): Promise<void> {
   await node.stop('SIGKILL');
-  await mend?.();
-  await volume.remount();
+  volume.needsRemount = true;
 }
 
 /** Breaks the whole disk under the partition. `what` completes "on /disk1/kafka, ...". */
@@ -20,5 +19,5 @@ export async function breakDisk(
   const dir = dirOf(injection);
   injection.announce({ text: `on ${dir.path}, ${what}`, proof: 'file-error' });
   const handle = await dir.volume.disk.inject(fault);
-  return () => repair(injection.node, dir, () => handle.heal());
+  return () => retire(injection.node, dir).then(() => handle.heal());
 }

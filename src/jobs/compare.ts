@@ -1,10 +1,12 @@
 import { join } from 'node:path';
+import { z } from 'zod';
 import { judgeComparison, outcomeOf } from '../checks/comparison.ts';
 import { RunFolder } from '../history/run-folder.ts';
 import { checkRoot } from '../lab/requirements.ts';
 import type { CompareResult, Outcome, Side } from '../model/comparison.ts';
 import { FORMAT_VERSION, type RunResult } from '../model/results.ts';
 import type { ZeroCopyResult } from '../model/zerocopy.ts';
+import { checkValue } from '../scenarios/document.ts';
 import { loadScenarios } from '../scenarios/load.ts';
 import type { Scenario } from '../scenarios/schema.ts';
 import { conclude, type RunOptions, runScenarios } from './run.ts';
@@ -27,7 +29,8 @@ const CONTROL = 'client-reset';
 
 /** Runs the same scenarios on two builds, and says whether the second is worse. */
 export async function compare(options: CompareOptions = {}): Promise<CompareResult> {
-  const { repeat = 1, owner, progress } = options;
+  const { owner, progress } = options;
+  const repeat = checkValue('repeat', options.repeat ?? 1, z.int().min(1).max(100));
   const chosen = await loadScenarios(
     options.scenarios?.length ? options.scenarios : ['unreadable-block'],
     options.set,

@@ -78,8 +78,10 @@ function operate(workplace: Workplace, trial: Trial, scenario: Scenario): LabOpe
     perform: (request, set) =>
       inTurn(() => {
         const step = checkValue('The step', request, stepSchema, set);
-        const misfit = checkMeaning({ ...scenario, steps: [step] });
-        if (misfit) rejectValue('The step', { ...misfit, path: misfit.path.slice(2) });
+        // A fault can be aimed at a topic that the user's own clients made, so it asks the brokers.
+        const ownClients = (step.together ?? [step]).filter((one) => one.produce ?? one.consume);
+        const misfit = checkMeaning({ ...scenario, steps: ownClients });
+        if (misfit) rejectValue('The step', { ...misfit, path: misfit.path.slice(-2) });
         return trial.performer.perform(step);
       }),
     verdicts: () => inTurn(() => trial.lab.settle().then(() => trial.result())),

@@ -1,10 +1,12 @@
 import { availableParallelism } from 'node:os';
+import { z } from 'zod';
 import { RESULT_FILE } from '../history/run-folder.ts';
 import { checkRoot } from '../lab/requirements.ts';
 import type { HistoryEvent } from '../model/events.ts';
 import { type RunResult, type ScenarioResult, worstStatus } from '../model/results.ts';
 import { inLanes } from '../model/wait.ts';
 import { diskFor } from '../scenarios/disk-choice.ts';
+import { checkValue } from '../scenarios/document.ts';
 import { loadKnownDefects } from '../scenarios/known.ts';
 import { loadScenarios } from '../scenarios/load.ts';
 import type { Scenario } from '../scenarios/schema.ts';
@@ -48,7 +50,11 @@ export async function runScenarios(
   const known = await loadKnownDefects(site.build.stock, options.known);
   const policy = { known, strict: options.strict ?? false };
   // A lab waits about as long as it works, so two fill even one core's worth of time.
-  const lanes = options.jobs ?? Math.min(4, Math.max(2, Math.floor(availableParallelism() / 2)));
+  const lanes = checkValue(
+    'jobs',
+    options.jobs ?? Math.min(4, Math.max(2, Math.floor(availableParallelism() / 2))),
+    z.int().min(1).max(32),
+  );
   return inLanes(scenarios, lanes, async (scenario, index) => {
     const folder = `${String(index + 1).padStart(2, '0')}-${scenario.name.replace(/[^\w.-]/g, '_')}`;
     const progress = (text: string): void => site.progress(`${scenario.name}: ${text}`);

@@ -1,9 +1,11 @@
+import { z } from 'zod';
 import { openSite, type SiteOptions } from '../lab/site.ts';
 import type { ListenerName } from '../model/events.ts';
 import { worstStatus } from '../model/results.ts';
 import { KiB, MiB } from '../model/units.ts';
 import { withCleanUp } from '../model/wait.ts';
 import type { CacheState, ExplainResult, ZeroCopyResult } from '../model/zerocopy.ts';
+import { checkValue } from '../scenarios/document.ts';
 import { scenarioSchema } from '../scenarios/schema.ts';
 import { Trial } from '../scenarios/trial.ts';
 import { explain } from '../zerocopy/explain.ts';
@@ -26,7 +28,9 @@ export const ZEROCOPY_FILE = 'zerocopy.json';
 
 /** Does this build, with these settings, still send records by sendfile, and at what cost? */
 export function zerocopy(options: ZeroCopyOptions = {}): Promise<ZeroCopyResult> {
-  return atWorkplace(options, async (workplace) => {
+  // dm-dust splits every request into blocks, which would slow cold reads for no gain here.
+  const disk = options.disk === 'dust' ? 'dust' : 'fuse';
+  return atWorkplace({ ...options, disk }, async (workplace) => {
     const result = await gateZeroCopy(workplace, options);
     await workplace.runFolder.write(ZEROCOPY_FILE, result);
     return result;
@@ -37,16 +41,21 @@ export async function gateZeroCopy(
   { site, runFolder, info }: Workplace,
   options: ZeroCopyOptions,
 ): Promise<ZeroCopyResult> {
-  const { minRatio = 0.99, brokers = 1, replication, cache = 'warm', gateOnly = false } = options;
+  const minRatio = checkValue('minRatio', options.minRatio ?? 0.99, z.number().min(0).max(1));
+  const { brokers = 1, replication, cache = 'warm', gateOnly = false } = options;
   const caches: CacheState[] = gateOnly ? [] : cache === 'both' ? ['warm', 'cold'] : [cache];
-  const scenario = scenarioSchema.parse({
-    description: 'Fetch on each listener, and see how the records leave',
-    // Followers must have everything before their bytes are counted.
-    cluster: { brokers, replication, properties: { 'min.insync.replicas': brokers } },
-    topics: { orders: { replicas: brokers, config: { 'segment.bytes': 16 * MiB } } },
-    // A little under 16 KiB a batch, as a producer with default settings sends.
-    steps: [{ produce: { records: gateOnly ? 8 * KiB : 64 * KiB, recordBytes: 1000 } }],
-  });
+  const scenario = checkValue(
+    'The gate',
+    {
+      description: 'Fetch on each listener, and see how the records leave',
+      // Followers must have everything before their bytes are counted.
+      cluster: { brokers, replication, properties: { 'min.insync.replicas': brokers } },
+      topics: { orders: { replicas: brokers, config: { 'segment.bytes': 16 * MiB } } },
+      // A little under 16 KiB a batch, as a producer with default settings sends.
+      steps: [{ produce: { records: gateOnly ? 8 * KiB : 64 * KiB, recordBytes: 1000 } }],
+    },
+    scenarioSchema,
+  );
   const { progress } = site;
   const policy = { known: [], strict: true };
   const setting = { site, runFolder, folder: 'zerocopy', policy, progress, stockJvm: !gateOnly };

@@ -7,7 +7,7 @@ import type { KafkaNode } from './node.ts';
 import type { Properties } from './properties.ts';
 
 const ADMIN_TIMEOUT_MS = 30_000;
-export const READY_TIMEOUT_MS = 120_000;
+const READY_TIMEOUT_MS = 120_000;
 
 export interface Topic {
   partitions: number;
@@ -84,7 +84,7 @@ export class Cluster {
   }
 
   /** Waits until every broker sees all the others, and every partition is in sync and serving. */
-  async untilHealthy(timeoutMs: number = READY_TIMEOUT_MS): Promise<boolean> {
+  async untilHealthy(): Promise<boolean> {
     const isHealthy = async (): Promise<boolean> => {
       const views = await this.#views();
       const complete = views.filter(
@@ -100,12 +100,8 @@ export class Cluster {
       return (await Promise.all(ends)).every((end) => end !== null);
     };
     const hopeless = (): boolean => this.brokers.some(({ isRunning }) => !isRunning);
-    const options = { timeoutMs, intervalMs: 25, signal: this.#signal };
+    const options = { timeoutMs: READY_TIMEOUT_MS, intervalMs: 25, signal: this.#signal };
     return (await until(async () => hopeless() || isHealthy(), options)) === true && !hopeless();
-  }
-
-  async close(): Promise<void> {
-    for (const opening of this.#admin.values()) (await opening.catch(() => null))?.close();
   }
 
   async #endOffset(leader: number, partition: string): Promise<number | null> {

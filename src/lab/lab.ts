@@ -109,10 +109,10 @@ export class Lab {
   }
 
   /** Restarts nodes that are down or have a directory offline. Says whether all is well again. */
-  async recover(timeoutMs?: number): Promise<boolean> {
+  async recover(): Promise<boolean> {
     const ailing = this.nodes.filter((node) => !node.isRunning || node.log.directoryFailed);
     await allEnded(ailing.map((node) => node.stop('SIGKILL').then(() => node.start())));
-    const recovered = await this.cluster.untilHealthy(timeoutMs);
+    const recovered = await this.cluster.untilHealthy();
     this.emit({ type: 'recovery', recovered });
     return recovered;
   }

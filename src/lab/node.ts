@@ -5,6 +5,7 @@ import type { Scope } from '../host/journal.ts';
 import { allThreadsStopped } from '../host/processes.ts';
 import { UserError } from '../model/errors.ts';
 import type { BrokerState, Emit, Listener, ListenerName, NodeInfo } from '../model/events.ts';
+import { now } from '../model/units.ts';
 import { until } from '../model/wait.ts';
 import { BrokerLog } from './broker-log.ts';
 import type { NodeLayout } from './layout.ts';
@@ -12,6 +13,7 @@ import type { LogDir } from './node-container.ts';
 
 const START_TIMEOUT_MS = 300_000;
 const SIGNAL_TIMEOUT_MS = 30_000;
+const SHUTDOWN_TIMEOUT_MS = 90_000;
 const KILLED_EXIT_CODE = 137;
 
 /** A broker or a controller in its container, through any number of lives. */
@@ -29,6 +31,7 @@ export class KafkaNode {
   readonly #emit: Emit;
   #ended: Promise<void> = Promise.resolve();
   #stopping = false;
+  #killedAt: number | undefined;
 
   constructor(
     scope: Scope,
@@ -63,6 +66,7 @@ export class KafkaNode {
   /** Starts the process, and resolves when it serves or has exited. */
   async start(): Promise<void> {
     this.#stopping = false;
+    this.#killedAt = undefined;
     this.#setState('starting');
     const life = await this.#container.start();
     this.pid = life.pid;
@@ -80,8 +84,15 @@ export class KafkaNode {
   /** SIGTERM asks for a clean shutdown, and SIGKILL is a crash. */
   async stop(signal: 'SIGTERM' | 'SIGKILL'): Promise<void> {
     if (this.isRunning) {
+      // A stopped process acts on no signal but SIGKILL.
+      if (signal === 'SIGTERM') await this.setPaused(false);
       this.#stopping = true;
+      if (signal === 'SIGKILL') this.#killedAt ??= now();
       await this.#container.signal(signal);
+    }
+    const patience = { timeoutMs: SHUTDOWN_TIMEOUT_MS, signal: this.#scope.signal };
+    if (signal === 'SIGTERM' && !(await until(() => !this.isRunning, patience))) {
+      await this.stop('SIGKILL');
     }
     await this.#ended;
   }
@@ -126,7 +137,10 @@ export class KafkaNode {
   #setState(state: BrokerState, exitCode?: number): void {
     this.state = state;
     const code = exitCode === undefined ? {} : { exitCode };
-    this.#emit({ type: 'broker', broker: this.id, state, ...code });
+    this.#emit(
+      { type: 'broker', broker: this.id, state, ...code },
+      state === 'stopped' ? this.#killedAt : undefined,
+    );
   }
 
   /** Its loopback must be ours, or we would wait for a broker that we can never reach. */

@@ -164,7 +164,7 @@ export interface LogReadEvent {
   through: number;
 }
 
-/** `exited` is the broker's own doing; `stopped` and `paused` are ours. */
+/** `exited` is the broker's own doing; `stopped` and `paused` are ours. A kill is stamped when it was sent. */
 export type BrokerState = 'starting' | 'up' | 'paused' | 'stopped' | 'exited';
 
 export interface BrokerEvent {
@@ -258,7 +258,14 @@ export interface RecoveryEvent {
   recovered: boolean;
 }
 
+/** Something that keeps the history from settling the scenario's question. */
+export interface DoubtEvent {
+  type: 'doubt';
+  text: string;
+}
+
 export type EventBody =
+  | DoubtEvent
   | MetricsEvent
   | PartitionEvent
   | RecoveryEvent

@@ -1,4 +1,13 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  LineCounter,
+  parse,
+  parseDocument,
+  visit,
+} from 'yaml';
 import { z } from 'zod';
 import { messageOf, UserError } from '../model/errors.ts';
 import { type Misfit, explainMisfit, forgive } from './misfit.ts';
@@ -123,6 +132,17 @@ function offsetOf(document: Document, path: PropertyKey[]): number | undefined {
   return offset;
 }
 
+function parseValue(key: string, text: string): unknown {
+  try {
+    return parse(text, { prettyErrors: false, logLevel: 'error' });
+  } catch (error) {
+    throw new UserError(
+      `--set ${key}: ${messageOf(error)}`,
+      'The value is YAML. Put it in quotes.',
+    );
+  }
+}
+
 function overridden(data: unknown, override: string): unknown {
   const [, key, text] = /^([^=]+)=(.*)$/s.exec(override) ?? [];
   if (key === undefined || text === undefined) {
@@ -131,7 +151,7 @@ function overridden(data: unknown, override: string): unknown {
   // Broker and topic settings have dots in their own names.
   const [, head = key, setting] = /^(.*?\.(?:properties|config))\.(.+)$/.exec(key) ?? [];
   const path = [...head.split('.'), ...(setting === undefined ? [] : [setting])];
-  const value: unknown = setting === undefined ? parseDocument(text).toJS() : text;
+  const value: unknown = setting === undefined ? parseValue(key, text) : text;
   const put = (into: unknown, [part, ...rest]: string[]): unknown => {
     if (part === undefined) return value;
     if (!Array.isArray(into)) {

@@ -3,6 +3,27 @@ import type { Misfit } from './misfit.ts';
 import type { ScenarioDocument } from './schema.ts';
 import { suggest } from './suggest.ts';
 
+/** The values under which a broker keeps every batch as it was sent. */
+const keeping: Record<string, string[]> = {
+  'retention.ms': ['-1'],
+  'retention.bytes': ['-1'],
+  'cleanup.policy': ['delete'],
+  'compression.type': ['producer', 'uncompressed'],
+};
+
+function findRewriting(topics: ScenarioDocument['topics']): Misfit | undefined {
+  for (const [name, { config }] of Object.entries(topics)) {
+    const key = Object.keys(config).find(
+      (one) => keeping[one]?.includes(config[one] ?? '') === false,
+    );
+    if (key === undefined) continue;
+    const problem =
+      'the delivery checks would take what the broker deletes or recompresses for lost';
+    return { path: ['topics', name, 'config', key], problem, fix: 'Leave this setting out.' };
+  }
+  return undefined;
+}
+
 /** Catches, before any broker starts, what the schema cannot. */
 export function checkMeaning({ cluster, topics, steps }: ScenarioDocument): Misfit | undefined {
   const names = Object.keys(topics);
@@ -16,6 +37,8 @@ export function checkMeaning({ cluster, topics, steps }: ScenarioDocument): Misf
     const inner = step.together?.map((one, n) => ({ one, path: ['steps', index, 'together', n] }));
     return inner ?? [{ one: step, path: ['steps', index] }];
   });
+  const unverifiable = actions.some(({ one }) => one.produce) && findRewriting(topics);
+  if (unverifiable) return unverifiable;
   for (const { one, path } of actions) {
     const [action = '', options] = Object.entries(one)[0] ?? [];
     const { partition, topic } = options as { partition?: string; topic?: string };

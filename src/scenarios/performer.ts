@@ -31,6 +31,7 @@ export class Performer {
   readonly #waiter: Waiter;
   readonly #progress: Progress;
   readonly #background: Promise<unknown>[] = [];
+  #hasStoppedNode = false;
   #stopBackground = new AbortController();
 
   constructor(lab: Lab, progress: Progress = () => undefined) {
@@ -60,6 +61,7 @@ export class Performer {
     if (step.stop) {
       const { node } = await resolveTarget(this.#lab, step.stop);
       this.#announce(`Stopping node ${node.id}`);
+      this.#hasStoppedNode = true;
       await node.stop('SIGTERM');
     }
     if (step.start) await this.#start();
@@ -105,14 +107,17 @@ export class Performer {
   async #wait(plan: NonNullable<Step['wait']>): Promise<void> {
     this.#announce(`Waiting for ${plan.for ?? `${plan.seconds} s`}`);
     const met = await this.#waiter.wait(plan);
-    if (plan.for && !met) this.#announce(`No ${plan.for} in ${plan.seconds} s`);
+    // Writes that stop are an outcome, shown as a stall. Without the others, the later steps did not
+    // meet the state that they were written for.
+    if (met || plan.for === undefined || plan.for === 'acks') return;
+    this.#lab.emit({ type: 'doubt', text: `"${plan.for}" did not come in ${plan.seconds} s` });
   }
 
   #produce(plan: NonNullable<Step['produce']>): Promise<void> {
     const verb = `Producing ${plan.background ? 'steadily' : plural(plan.records, 'record')} to`;
     return this.#onPartitions(plan, verb, async (partition, stop) => {
       const problem = await this.#producer.produce({ ...plan, partition }, stop);
-      if (problem === null || this.injector.hasInjected) return;
+      if (problem === null || this.injector.hasInjected || this.#hasStoppedNode) return;
       throw new UserError(
         `With no fault in place, ${partition} took no records: ${problem}`,
         "Check the topic's config and --server-props.",

@@ -24,7 +24,7 @@ export class Waiter {
     });
   }
 
-  /** Says whether the condition came in time. That it did not is evidence, and no error. */
+  /** Says whether the condition came in time. */
   async wait(plan: WaitPlan): Promise<boolean> {
     const { signal } = this.#lab.scope;
     const patience = { timeoutMs: plan.seconds * 1000, intervalMs: 40, signal };

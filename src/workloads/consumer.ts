@@ -18,6 +18,8 @@ export interface ConsumePlan {
   timeoutSeconds: number;
 }
 
+const POLL_MS = 50;
+
 interface Fetched {
   event: FetchEvent;
   scan: Scan | null;
@@ -32,10 +34,15 @@ export async function consume(lab: Lab, plan: ConsumePlan, stop?: AbortSignal): 
       const { event, scan, atEnd } = await fetchOnce(leader, plan, offset, false);
       lab.emit(event);
       offset = scan?.nextOffset ?? offset;
-      // A reader in the background follows the end of the log until it is stopped.
-      if (atEnd && !stop) return;
-      if (event.problem) failures++;
-      if (atEnd || event.problem) await sleep(atEnd ? 50 : plan.backoffMs);
+      if (stop) {
+        // A reader in the background never gives up, and follows the end of the log.
+        if (atEnd || event.problem) await sleep(Math.max(POLL_MS, plan.backoffMs));
+      } else if (atEnd) {
+        return;
+      } else if (event.problem) {
+        failures++;
+        await sleep(plan.backoffMs);
+      }
     }
   } finally {
     leader.close();

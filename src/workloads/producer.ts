@@ -23,7 +23,7 @@ export interface ProducePlan {
 const IN_FLIGHT = 5;
 const BACKOFF_MS = 100;
 
-/** An unpaced producer gives up after this many rounds in a row with nothing acknowledged. */
+/** An unpaced producer in the foreground gives up after this many rounds in a row with nothing acknowledged. */
 const FRUITLESS_ROUNDS = 10;
 
 /**
@@ -49,13 +49,14 @@ export class Producer {
     return [...this.#nextIds.keys()];
   }
 
-  /** Ends early if `stop` is aborted. Gives the last problem if nothing at all was acknowledged. */
+  /** Ends early if `stop` is aborted. Gives the first problem if nothing at all was acknowledged. */
   async produce(plan: ProducePlan, stop?: AbortSignal): Promise<string | null> {
     const { partition, listener, timeoutSeconds, rate } = plan;
     const leader = new LeaderWire(this.#lab, partition, listener, timeoutSeconds * 1000);
     const perBatch = Math.max(1, Math.floor(plan.batchBytes / plan.recordBytes));
     let [left, fruitless, everAcked] = [plan.records, 0, false];
     let problem: string | null = null;
+    let sound = true;
     const wanted = (): boolean => left > 0 && !stop?.aborted;
 
     const sendWhileSound = async (wire: Wire | WireError): Promise<void> => {
@@ -65,22 +66,25 @@ export class Producer {
         const dueAt = now() + (rate ? (count / rate) * 1000 : 0);
         const event = await this.#send(wire, leader.broker, plan, count);
         if (event.problem) {
-          problem = event.problem.text;
-          return leader.close();
+          problem ??= event.problem.text;
+          sound = false;
+          return;
         }
         [fruitless, everAcked] = [0, true];
         if (rate) await sleep(Math.max(0, dueAt - now()));
-      } while (wanted() && !(wire instanceof WireError) && wire.isOpen);
+      } while (wanted() && sound);
     };
 
     try {
-      while (wanted() && (rate || fruitless++ < FRUITLESS_ROUNDS)) {
+      while (wanted() && (rate || stop || fruitless++ < FRUITLESS_ROUNDS)) {
+        sound = true;
         const wire = await leader.open();
         const lanes = rate || wire instanceof WireError ? 1 : IN_FLIGHT;
         // All answers are in before the next connection opens, so that order can be checked.
         await Promise.all(
           Array.from({ length: lanes }, async () => wanted() && sendWhileSound(wire)),
         );
+        leader.close();
         if (wanted()) await sleep(BACKOFF_MS);
       }
     } finally {

@@ -158,6 +158,27 @@ describe('the join', () => {
     assert.deepEqual([mute.status, mute.findings[0].verdict], ['fail', 'silent']);
   });
 
+  it('does not blame a broker that was killed as the call failed', () => {
+    const killed = [
+      ...badBlock,
+      { type: 'broker', broker: 1, state: 'stopped', t: tlsErrors[2].t },
+    ];
+    assert.deepEqual(brief(judged(killed)), [PLAINTEXT]);
+  });
+
+  it('takes no harm to another partition as proof that a flipped bit was met', () => {
+    const at = badBlock.findIndex(({ type }) => type === 'fault');
+    const flipIn = (partition) => ({
+      ...badBlock[at],
+      id: 9,
+      proof: 'symptom',
+      file: `${partition}/0.log`,
+    });
+    const verdictIn = (partition) =>
+      judged(badBlock.toSpliced(at, 0, flipIn(partition))).findings[0].verdict;
+    assert.deepEqual([verdictIn('idle-0'), verdictIn('orders-0')], ['not-triggered', null]);
+  });
+
   it('keeps counts exact over a long storm, with a bounded table', () => {
     const judge = new Judge();
     const start = tlsErrors[0].t;

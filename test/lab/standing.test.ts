@@ -96,6 +96,37 @@ describe('a standing lab', () => {
     assert.equal((await json(['down', ...name, '--check'])).status, 'known');
   });
 
+  it("takes faults on the user's own topic, and heals several on one disk", async () => {
+    const properties = { 'broker.heartbeat.interval.ms': 500, 'broker.session.timeout.ms': 3000 };
+    const lab = await startLab({ cluster: { properties }, out: scratch() });
+    try {
+      await assert.rejects(lab.inject({ fault: 'client-reset' }), /too few records/);
+      await execute('kcat', [
+        '-b',
+        lab.bootstrap.plaintext,
+        '-P',
+        '-t',
+        'mine',
+        '-l',
+        scratchFile('lines', 'a\nb\n'),
+      ]);
+      await lab.inject({ fault: 'unreadable-block', partition: 'mine-0' });
+      await assert.rejects(
+        lab.inject({ fault: 'flipped-bit', partition: 'mine-0' }),
+        /earlier fault is in the way/,
+      );
+      await lab.inject({ fault: 'dead-disk' });
+      await lab.inject({ fault: 'write-error', on: 1 });
+      await lab.inject({ fault: 'pause', on: 1 });
+      await assert.rejects(lab.inject({ fault: 'slow-disk' }), /No broker is up/);
+      await lab.perform({ stop: { on: 1 } });
+      await lab.heal();
+      assert.equal((await lab.verdicts()).recovered, true);
+    } finally {
+      await lab.stop();
+    }
+  });
+
   it('loses the very records that kcat cannot find', async () => {
     const lab = await startLab({
       file: join(root, 'scenarios/cluster/power-loss-last-replica.yaml'),

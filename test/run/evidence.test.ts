@@ -128,6 +128,34 @@ describe('the evidence', () => {
     assert.ok(historyOf(result).some(({ type, count }) => type === 'kernel-error' && count > 1));
   });
 
+  it("keeps a request handler's errors apart from a listener's, when small batches bring both", async () => {
+    const small = { produce: { records: 4000, recordBytes: 200, batchBytes: 1000 } };
+    const steps = [
+      small,
+      { inject: { fault: 'unreadable-block', offset: 1500 } },
+      { consume: { from: 1500 } },
+      ...consumeBoth(3),
+    ];
+    const { status, scenarios } = await json([
+      'run',
+      scratchFile('small.json', JSON.stringify({ steps })),
+    ]);
+    assert.equal(status, 'known');
+    assert.deepEqual(
+      scenarios[0].findings.map(({ verdict }) => verdict),
+      ['correct', 'misclassified', 'silent'],
+    );
+  });
+
+  it('is inconclusive when what a step waits for never comes', async () => {
+    const steps = [produce, { wait: { for: 'out-of-sync', seconds: 0.1 } }];
+    const { scenarios } = await json(
+      ['run', scratchFile('wait.json', JSON.stringify({ steps }))],
+      3,
+    );
+    assert.match(scenarios[0].reasons.join(), /"out-of-sync" did not come/);
+  });
+
   it('joins rightly with both listeners failing at once, amid resets', async () => {
     const resets = ['plaintext', 'tls'].map((listener) => ({
       inject: { fault: 'client-reset', listener, offset: 1008, clients: 20 },

@@ -90,6 +90,11 @@ describe('scenario files', () => {
       [3, { 'a.b': '3.10' }, 9],
     );
     assert.match(complaint(sample, ['cluster.brokes=3']), /Did you mean "brokers"/);
+    assert.match(complaint(sample, ['description=*x']), /--set description/);
+    assert.match(
+      complaint(sample, ['topics.orders.config.retention.ms=5']),
+      /Leave this setting out/,
+    );
     assert.match(complaint(sample, ['steps.9.heal=']), /no item 9/);
   });
 

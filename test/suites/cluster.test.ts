@@ -77,9 +77,9 @@ describe('the cluster suite', function () {
       );
     const [unsafe, safe] = await Promise.all([
       withSetting('min.insync.replicas=1', 1),
-      withSetting('log.flush.interval.messages=1', 0),
+      withSetting('min.insync.replicas=2', 0),
     ]);
     assert.match(unsafe.scenarios[0].reasons.join(), /lost under your settings/);
-    assert.equal(safe.scenarios[0].delivery.lost, 0);
+    assert.deepEqual([safe.scenarios[0].delivery.lost, safe.scenarios[0].delivery.unknown], [0, 0]);
   });
 });
