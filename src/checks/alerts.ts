@@ -1,4 +1,10 @@
-import type { FetchEvent, HistoryEvent, MetricsEvent, Timed } from '../model/events.ts';
+import {
+  type FetchEvent,
+  type HistoryEvent,
+  METRICS_DELAY_MS,
+  type MetricsEvent,
+  type Timed,
+} from '../model/events.ts';
 import { type Signal, signalNames, type Signals } from '../model/results.ts';
 import { STALL_MS } from './symptoms.ts';
 
@@ -10,8 +16,6 @@ const metricSignals = {
 } as const;
 
 type Metric = keyof typeof metricSignals;
-
-const METRIC_DELAY_MS = 600;
 
 interface Watch {
   injectedAt: number;
@@ -93,7 +97,7 @@ export class Alerts {
     // A gauge that falls right after a fault had fallen before it: the reading was only late.
     for (const { fired, injectedAt } of this.#watches.values()) {
       const fallen =
-        before && metrics.t - injectedAt < METRIC_DELAY_MS ? above(before, metrics) : [];
+        before && metrics.t - injectedAt < METRICS_DELAY_MS ? above(before, metrics) : [];
       for (const signal of fallen) if (fired.get(signal) === 0) fired.delete(signal);
     }
     return above(metrics, before);

@@ -298,3 +298,6 @@ export type Emit = (event: EventBody, t?: number) => void;
 
 /** How long after a kernel error the log must have been read before its silence counts. */
 export const LOG_GRACE_MS = 500;
+
+/** How far the brokers' metrics can lag behind what a client has already seen. */
+export const METRICS_DELAY_MS = 600;

@@ -1,7 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injector } from '../faults/injector.ts';
 import { resolveTarget } from '../faults/target.ts';
 import type { Lab } from '../lab/lab.ts';
 import { UserError } from '../model/errors.ts';
+import { METRICS_DELAY_MS } from '../model/events.ts';
 import { parsePartition } from '../model/partitions.ts';
 import { plural } from '../model/text.ts';
 import { KiB } from '../model/units.ts';
@@ -107,6 +109,8 @@ export class Performer {
   async #wait(plan: NonNullable<Step['wait']>): Promise<void> {
     this.#announce(`Waiting for ${plan.for ?? `${plan.seconds} s`}`);
     const met = await this.#waiter.wait(plan);
+    // Healing right away would report an alert as "never" that was only a reading behind.
+    if (met && plan.for !== 'acks') await sleep(METRICS_DELAY_MS);
     // Writes that stop are an outcome, shown as a stall. Without the others, the later steps did not
     // meet the state that they were written for.
     if (met || plan.for === undefined || plan.for === 'acks') return;

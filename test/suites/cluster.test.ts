@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { json, scratchFile } from '../support/cli.ts';
+import { blocksIn } from '../support/docs.ts';
 import { scenarioOf } from '../support/findings.ts';
 
 describe('the cluster suite', function () {
@@ -55,6 +56,12 @@ describe('the cluster suite', function () {
       );
     });
   }
+
+  it("runs the manual's example, and sees the alert that its last step waited for", async () => {
+    const example = scratchFile('mine.yaml', blocksIn('docs/scenarios.md', 'yaml')[0]);
+    const [{ faults }] = (await json(['run', example])).scenarios;
+    assert.ok(faults[0].signals['under-replicated-partitions'] > 0);
+  });
 
   it('really drops unflushed pages in a power loss', () => {
     assert.match(
