@@ -7,7 +7,7 @@ import type {
 } from '../model/events.ts';
 import { partitionOf } from '../model/partitions.ts';
 import type { Reaction } from '../model/results.ts';
-import { connectionKey } from './match.ts';
+import { connectionKey, namesFile } from './match.ts';
 import { type Symptom, symptomOf } from './symptoms.ts';
 
 /** A fault, and what happened while it was in place. */
@@ -91,10 +91,10 @@ function mayFollowFrom({ fault, reaction }: Episode, { partition }: Symptom): bo
   return partitionOf(fault.file) === partition;
 }
 
-function noticesDamage({ record, diagnosis }: LogEvent, file: string | null): boolean {
+function noticesDamage(log: LogEvent, file: string | null): boolean {
+  const { record, diagnosis } = log;
   const { cause, files, partitions } = diagnosis;
-  const namesIt =
-    files.some((path) => path.endsWith(`/${file}`)) || partitions.includes(partitionOf(file) ?? '');
+  const namesIt = namesFile(log, file) || partitions.includes(partitionOf(file) ?? '');
   const namesNothing = files.length + partitions.length === 0;
   return cause === 'corruption' ? namesIt || namesNothing : namesIt && record.level === 'ERROR';
 }

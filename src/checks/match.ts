@@ -4,7 +4,7 @@ import {
   type LogEvent,
   type Timed,
 } from '../model/events.ts';
-import { type Connection, type LogLevel, storageCauses } from '../model/log.ts';
+import { type Connection, isLoud, storageCauses } from '../model/log.ts';
 import { partitionOf } from '../model/partitions.ts';
 import type { Verdict } from '../model/results.ts';
 
@@ -17,8 +17,6 @@ const CLOCK_SLACK_MS = 25;
 /** How a record is tied to a kernel error. `exception` is the weakest, and can be ambiguous. */
 export type Link = 'connection' | 'name' | 'exception';
 
-const loudLevels: LogLevel[] = ['WARN', 'ERROR', 'FATAL'];
-
 export function connectionKey(broker: number, connection: Connection): string {
   const { localAddress, localPort, remoteAddress, remotePort } = connection;
   // The probe reads no IPv6 addresses, so there the ports must do.
@@ -30,6 +28,11 @@ export function connectionKey(broker: number, connection: Connection): string {
 export function mayBeAboutFile({ diagnosis }: LogEvent): boolean {
   if (diagnosis.label === 'storage' || storageCauses.includes(diagnosis.cause)) return true;
   return diagnosis.exception !== null && !['network', 'tls'].includes(diagnosis.cause);
+}
+
+/** `file` is relative to its log directory. */
+export function namesFile({ diagnosis }: LogEvent, file: string | null): boolean {
+  return file !== null && diagnosis.files.some((path) => path.endsWith(`/${file}`));
 }
 
 export function namesDirectory({ diagnosis }: LogEvent, logDir: string | null): boolean {
@@ -59,15 +62,15 @@ export function link(error: Timed<KernelErrorEvent>, log: Timed<LogEvent>): Link
 
 function linkWithoutConnection(error: KernelErrorEvent, log: LogEvent): Link | null {
   const { connection, errno, files, partitions, directoryFailed, sendPath } = log.diagnosis;
-  const namesFile = error.file !== null && files.some((path) => path.endsWith(`/${error.file}`));
+  const named = namesFile(log, error.file);
 
   // A line about one connection speaks for no other connection, and for no other listener.
   if (connection !== null) {
     if (error.connection !== null || connection.localPort !== error.port) return null;
-    if (namesFile) return 'name';
+    if (named) return 'name';
     return files.length === 0 && (errno === error.errno || sendPath) ? 'exception' : null;
   }
-  if (namesFile || (directoryFailed && namesDirectory(log, error.logDir))) return 'name';
+  if (named || (directoryFailed && namesDirectory(log, error.logDir))) return 'name';
 
   // A request handler's complaint about a partition says nothing of a network thread's error.
   if (error.port !== null && !sendPath) return null;
@@ -89,5 +92,5 @@ export function judgeRecord(error: KernelErrorEvent, { record, diagnosis }: LogE
   // The JVM's words for SIGBUS mention neither a file nor a disk.
   const namesErrno = diagnosis.errno === error.errno && error.errno !== 'SIGBUS';
   const blamesDisk = namesErrno || diagnosis.storageException || diagnosis.directoryFailed;
-  return blamesDisk && loudLevels.includes(record.level) ? 'correct' : 'misclassified';
+  return blamesDisk && isLoud(record.level) ? 'correct' : 'misclassified';
 }

@@ -3,7 +3,12 @@ import { z } from 'zod';
 import { RESULT_FILE } from '../history/run-folder.ts';
 import { checkRoot } from '../lab/requirements.ts';
 import type { HistoryEvent } from '../model/events.ts';
-import { type RunResult, type ScenarioResult, worstStatus } from '../model/results.ts';
+import {
+  type RunResult,
+  type ScenarioResult,
+  secondsSinceStart,
+  worstStatus,
+} from '../model/results.ts';
 import { inLanes } from '../model/wait.ts';
 import { diskFor } from '../scenarios/disk-choice.ts';
 import { checkValue } from '../scenarios/document.ts';
@@ -84,7 +89,7 @@ export async function conclude(
     status: worstStatus(scenarios.map(({ status }) => status)),
     runDir: runFolder.path,
     disk: otherDisks.length > 0 ? 'mixed' : disk,
-    seconds: (Date.now() - Date.parse(info.startedAt)) / 1000,
+    seconds: secondsSinceStart(info),
     scenarios,
   };
   await runFolder.write(RESULT_FILE, result);

@@ -9,7 +9,13 @@ import { sampleHost } from '../host/figures.ts';
 import { requireAll } from '../lab/requirements.ts';
 import { ownVersion } from '../lab/site.ts';
 import type { Emit, HistoryEvent, IncidentEvent } from '../model/events.ts';
-import { type Finding, FORMAT_VERSION, type Judgement, type Status } from '../model/results.ts';
+import {
+  type Finding,
+  FORMAT_VERSION,
+  type Judgement,
+  secondsSinceStart,
+  type Status,
+} from '../model/results.ts';
 import { MiB, now } from '../model/units.ts';
 import type { FolderInfo, WatchResult } from '../model/view.ts';
 import { withCleanUp } from '../model/wait.ts';
@@ -65,7 +71,7 @@ export async function watch(options: WatchOptions): Promise<WatchResult> {
     const record = async (): Promise<WatchResult> => {
       await runUntilStopped(watcher, options).finally(stopSampling);
       emit({ type: 'end' });
-      const seconds = (Date.now() - Date.parse(info.startedAt)) / 1000;
+      const seconds = secondsSinceStart(info);
       const result = { ...info, runDir: runFolder.path, seconds, ...conclude() };
       await runFolder.write(RESULT_FILE, result);
       return result;

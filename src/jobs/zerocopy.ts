@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { openSite, type SiteOptions } from '../lab/site.ts';
 import type { ListenerName } from '../model/events.ts';
-import { worstStatus } from '../model/results.ts';
+import { secondsSinceStart, worstStatus } from '../model/results.ts';
 import { KiB, MiB } from '../model/units.ts';
 import { withCleanUp } from '../model/wait.ts';
 import type { CacheState, ExplainResult, ZeroCopyResult } from '../model/zerocopy.ts';
@@ -73,7 +73,7 @@ export async function gateZeroCopy(
       status: doubts.length > 0 ? 'inconclusive' : worstStatus(listeners.map((one) => one.status)),
       reasons: doubts.length > 0 ? doubts : listeners.flatMap(({ reason }) => reason ?? []),
       ...{ runDir: runFolder.path, minRatio, listeners, overridden },
-      seconds: (Date.now() - Date.parse(info.startedAt)) / 1000,
+      seconds: secondsSinceStart(info),
     };
   });
 }

@@ -1,7 +1,7 @@
 import { classify } from '../logs/classify.ts';
 import { LogParser } from '../logs/parser.ts';
 import type { Emit } from '../model/events.ts';
-import type { Diagnosis, LogRecord } from '../model/log.ts';
+import { type Diagnosis, isLoud, type LogRecord } from '../model/log.ts';
 import { now } from '../model/units.ts';
 
 /** A record with no successor is taken to be complete after this much quiet. */
@@ -48,6 +48,6 @@ export class LogFeed {
 }
 
 function isRoutine({ level }: LogRecord, { cause, connection, exception }: Diagnosis): boolean {
-  if (level === 'WARN' || level === 'ERROR' || level === 'FATAL') return false;
+  if (isLoud(level)) return false;
   return cause === 'none' && (connection === null || exception === null);
 }

@@ -59,3 +59,8 @@ export interface Diagnosis {
 }
 
 export const storageCauses: readonly Cause[] = ['disk-io', 'disk-full', 'read-only', 'corruption'];
+
+/** WARN or above: what an operator sees at any usual log level. */
+export function isLoud(level: LogLevel): boolean {
+  return level === 'WARN' || level === 'ERROR' || level === 'FATAL';
+}

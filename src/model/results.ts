@@ -190,6 +190,10 @@ export interface RunInfo {
   versions: Record<string, string>;
 }
 
+export function secondsSinceStart({ startedAt }: Pick<RunInfo, 'startedAt'>): number {
+  return (Date.now() - Date.parse(startedAt)) / 1000;
+}
+
 export interface RunResult extends RunInfo {
   status: Status;
   runDir: string;
